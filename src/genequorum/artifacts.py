@@ -1,0 +1,64 @@
+"""Files that appear whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FilePath = str | Path
+
+
+@contextmanager
+def atomic(path: FilePath) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, and move it to `path` on success."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: FilePath, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(path: FilePath, content: Any) -> None:
+    text = json.dumps(content, indent=1, ensure_ascii=False, default=lambda array: array.tolist())
+    write_text(path, text + "\n")
+
+
+def read_json(path: FilePath) -> Any:
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def write_arrays(path: FilePath, arrays: Mapping[str, Any]) -> None:
+    with atomic(path) as scratch:
+        np.savez(scratch, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: FilePath) -> dict[str, np.ndarray]:
+    with np.load(path, allow_pickle=False) as archive:
+        return dict(archive)
+
+
+def write_parquet(path: FilePath, table: pd.DataFrame) -> None:
+    with atomic(path) as scratch:
+        table.to_parquet(scratch)
+
+
+def write_tsv(path: FilePath, table: pd.DataFrame) -> None:
+    with atomic(path) as scratch:
+        table.to_csv(scratch, sep="\t", index=False, float_format="%.6g", lineterminator="\n")

@@ -1,0 +1,1 @@
+"""Decide which samples are studied, with their classes and patients."""

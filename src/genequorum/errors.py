@@ -1,0 +1,5 @@
+"""The one kind of error that is the user's to fix."""
+
+
+class InputError(ValueError):
+    """A problem in a file or setting. The message names the place and the remedy."""

@@ -1,0 +1,1 @@
+"""Filter genes and put samples on one log scale, without reading labels."""

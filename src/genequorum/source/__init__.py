@@ -1,0 +1,1 @@
+"""Read expression data from local files, the GDC or GEO."""

@@ -1,0 +1,27 @@
+"""What every section of a study file shares."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+
+
+class Settings(BaseModel):
+    """Rejects unknown keys. A field's docstring becomes its line in the reference page."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def beside_study(path: Path, info: ValidationInfo) -> Path:
+    """Relative paths start from the study file's folder, given as validation context."""
+    folder = (info.context or {}).get("folder", Path.cwd())
+    return (folder / path.expanduser()).absolute()
+
+
+UserPath = Annotated[Path, AfterValidator(beside_study)]
