@@ -1,0 +1,49 @@
+"""R, embedded through rpy2. Data goes in as arguments, never as pasted code."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from genequorum.errors import InputError
+
+LIST_MISSING = "cat(setdiff(commandArgs(TRUE), .packages(all.available = TRUE)))"
+
+
+def require_r(packages: Sequence[str]) -> None:
+    """Stop with the install command unless R has these Bioconductor packages."""
+    home = os.environ.get("R_HOME")
+    rscript = shutil.which("Rscript", path=Path(home, "bin") if home else None)
+    missing, lacking = list(packages), "R"
+    if rscript:
+        command = [rscript, "--default-packages=NULL", "-e", LIST_MISSING, *packages]
+        probe = subprocess.run(command, capture_output=True, text=True, check=False)
+        if probe.returncode:
+            raise InputError(f"R does not start ({rscript}): {probe.stderr.strip()}")
+        missing = [name for name in packages if name in probe.stdout.split()]
+        if not missing:
+            return
+        lacking = "The R package " + " and ".join(missing)
+    debian = " ".join(f"r-bioc-{name.lower()}" for name in missing)
+    quoted = ", ".join(f'"{name}"' for name in missing)
+    raise InputError(
+        f"{lacking} is not installed, and this study needs it. On Debian or Ubuntu:\n"
+        f"    sudo apt-get install r-base-core {debian}\n"
+        f'Elsewhere, in R: install.packages("BiocManager"); BiocManager::install(c({quoted}))\n'
+        "R is optional: the default engine (`builtin`) and GDC client do without it."
+    )
+
+
+@cache
+def start_r(*packages: str) -> ModuleType:
+    """Start R, which must have `packages`, and return `rpy2.rinterface`."""
+    require_r(packages)
+    # ABI mode loads whichever R is installed. rpy2 reads this on import.
+    os.environ["RPY2_CFFI_MODE"] = "ABI"
+    from rpy2 import rinterface
+
+    rinterface.initr_simple()
+    return rinterface

@@ -1,0 +1,78 @@
+"""Names as people type them: in any case, with stray spaces, sometimes misspelt."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from genequorum.errors import InputError
+
+BLANKS = frozenset(
+    {"", "?", "-", "--", "'--", ".", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
+)
+NA_WORDS = frozenset({"na", "n/a", "n.a.", "<na>", "nan", "null", "missing"})
+UNKNOWN = BLANKS | NA_WORDS | {"unknown", "notreported", "notavailable", "[notavailable]"}
+"""Folded spellings of "no value" in a sample table."""
+
+PLAIN_NAMES = {
+    "sample": "sample|sampleid|samplename|id|barcode|samplebarcode",
+    "patient": "(patient|subject|donor|participant|individual)(id|no|number|barcode)?|caseid",
+    "batch": "batch(id|no|number)?",
+    "plate": "plate(id|no|number)?",
+    "site": "site|siteid|centre|center|hospital|tissuesourcesite",
+    "sex": "sex|gender|sexatbirth",
+    "ffpe": "(is)?ffpe",
+    "gene": "(ensembl)?(gene|probe|probeset|feature|transcript|target)s?(id)?|idref|ensembl(id)?",
+    "symbol": "(gene|hgnc|hugo|mgi)?symbols?|(external)?genename|featurename",
+    "gene_type": "(gene)?(bio)?type",
+}
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    return re.sub("[\x00-\x1f\u200b\ufeff]", "", text).strip()
+
+
+def fold(text: str) -> str:
+    """A key that ignores case, spaces and the `.0` that exports add to whole numbers."""
+    key = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", key)
+
+
+def is_plain(name: str, *roles: str) -> bool:
+    """Whether a column's name plainly says that it has one of these roles."""
+    letters = re.sub(r"[\W_]", "", name.casefold())
+    return any(re.fullmatch(PLAIN_NAMES[role], letters) for role in roles)
+
+
+def plain_column(columns: Iterable[str], role: str) -> str | None:
+    return next((name for name in columns if is_plain(name, role)), None)
+
+
+def look_up(name: str, names: Iterable[str]) -> str | None:
+    """The entry of `names` that is `name`, exactly if possible."""
+    names = list(names)
+    if name in names:
+        return name
+    key = fold(name)
+    return next((other for other in names if fold(other) == key), None)
+
+
+def require_name(name: str, names: Iterable[str], problem: str) -> str:
+    """Like `look_up`, or stop with `problem`, the nearest spelling and the choices."""
+    names = list(names)
+    found = look_up(name, names)
+    if found is not None:
+        return found
+    spellings = {fold(other): other for other in names}
+    near = difflib.get_close_matches(fold(name), spellings, n=1)
+    hint = f" Did you mean {spellings[near[0]]!r}?" if near else ""
+    raise InputError(f"{problem}{hint} Choose from: {listed(names, 20)}.")
+
+
+def listed(names: Iterable[str], limit: int = 3) -> str:
+    """The first few names, for a message."""
+    names = list(names)
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(repr(str(name)[:80]) for name in names[:limit]) + more
