@@ -1,0 +1,1 @@
+"""Search for the subsets of genes that classify best."""

@@ -1,0 +1,152 @@
+"""Classifiers that decide from a sum over genes, so that one subset's sum leads to the next."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from genequorum.search.fitness.base import Fitness, Parents, Prediction
+
+FEW_GENES = 64  # Summing this many afresh is as quick as finding a sum to start from.
+MOST_SUMS = 160
+MOST_BYTES = 256 * 2**20
+MOST_WEAR = 200  # Rounding grows with each update; this holds it near 1e-6 of the sum.
+NO_GENES = np.empty(0, np.int64)
+
+
+class Additive(Fitness):
+    @abstractmethod
+    def _zeros(self) -> np.ndarray:
+        """The sum over no genes."""
+
+    @abstractmethod
+    def _update(self, total: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
+        """Add some genes' terms to the sum, and take others' away."""
+
+    @abstractmethod
+    def _classify(self, total: np.ndarray, gene_count: int) -> Prediction: ...
+
+    @cached_property
+    def _scratch(self) -> np.ndarray:
+        return self._zeros()
+
+    @cached_property
+    def _recent(self) -> "RecentSums":
+        return RecentSums(self)
+
+    def predict(self, genes: np.ndarray) -> Prediction:
+        return self._predict_afresh(np.array(genes, np.int64))
+
+    def _predict_afresh(self, genes: np.ndarray) -> Prediction:
+        self._scratch.fill(0)
+        self._update(self._scratch, genes, NO_GENES)
+        return self._classify(self._scratch, len(genes))
+
+    def predict_each(self, masks: np.ndarray, parents: Parents) -> Iterator[Prediction]:
+        if np.count_nonzero(masks) <= FEW_GENES * len(masks):
+            for mask in masks:
+                yield self._predict_afresh(mask.nonzero()[0])
+            return
+        self._recent.retain(_pack(parents()))
+        subsets = _pack(masks)
+        if len(masks) > 2:
+            majority = masks.view(np.uint8).sum(axis=0, dtype=np.uint16) > len(masks) // 2
+            self._recent.add_if_shortcut(_pack(majority[None])[0], subsets)
+        for subset in subsets:
+            yield self._classify(*self._recent.total(subset))
+
+
+class RecentSums:
+    """The sums of recent subsets. A new sum starts from the one that differs by fewest genes."""
+
+    def __init__(self, fitness: Additive) -> None:
+        self.fitness = fitness
+        slots = min(MOST_SUMS, max(1, MOST_BYTES // fitness._scratch.nbytes))
+        self.subsets = _pack(np.zeros((slots, len(fitness.values)), bool))
+        self.totals: dict[int, np.ndarray] = {}
+        self.wear = np.zeros(slots)  # the sizes of all the sums that led to this one
+        self.last_used = np.zeros(slots, np.int64)
+        self.clock = 0
+
+    def retain(self, subsets: np.ndarray) -> None:
+        self.clock += 1
+        for subset in subsets:
+            self.last_used[_nearest(self.subsets, subset)[0]] = self.clock
+
+    def add_if_shortcut(self, centre: np.ndarray, subsets: np.ndarray) -> None:
+        """A population is often nearer to its own majority vote than to any earlier subset."""
+        saved = sum(
+            max(0, _nearest(self.subsets, subset)[1] - _nearest(centre[None], subset)[1])
+            for subset in subsets
+        )
+        if saved > _nearest(self.subsets, centre)[1] + FEW_GENES:
+            self.total(centre)
+
+    def total(self, subset: np.ndarray) -> tuple[np.ndarray, int]:
+        """The subset's sum, valid until the next call, and its number of genes."""
+        start, flips, size = _nearest(self.subsets, subset)
+        self.clock += 1
+        self.last_used[start] = self.clock
+        slot = int(self.last_used.argmin())
+        if slot not in self.totals:
+            self.totals[slot] = self.fitness._zeros()
+        total = self.totals[slot]
+        if flips < size and self.wear[start] < MOST_WEAR * size:
+            total[:] = self.totals[start]
+            before = self.subsets[start]
+            self.fitness._update(total, _genes(subset & ~before), _genes(before & ~subset))
+            self.wear[slot] = self.wear[start] + size + flips
+        else:
+            total.fill(0)
+            self.fitness._update(total, _genes(subset), NO_GENES)
+            self.wear[slot] = size
+        self.subsets[slot] = subset
+        self.last_used[slot] = self.clock
+        return total, size
+
+
+def _pack(masks: np.ndarray) -> np.ndarray:
+    """One bit a gene, in 64-bit words."""
+    packed = np.packbits(masks, axis=1, bitorder="little")
+    words = np.zeros((len(masks), -(-packed.shape[1] // 8)), np.int64)
+    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    return words
+
+
+@intrinsic
+def _count_bits(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@njit(cache=True)
+def _nearest(subsets: np.ndarray, subset: np.ndarray) -> tuple[int, int, int]:
+    """The nearest row, the flips from it (or from no genes, if fewer), and the subset's size."""
+    size = 0
+    for w in range(len(subset)):
+        size += _count_bits(subset[w])
+    nearest, fewest = 0, size
+    for row in range(len(subsets)):
+        flips = 0
+        for w in range(len(subset)):
+            flips += _count_bits(subsets[row, w] ^ subset[w])
+        if flips < fewest:
+            nearest, fewest = row, flips
+    return nearest, fewest, size
+
+
+@njit(cache=True)
+def _genes(subset: np.ndarray) -> np.ndarray:
+    genes = np.empty(64 * len(subset), np.int64)
+    count = 0
+    for w in range(len(subset)):
+        word = subset[w]
+        while word:
+            genes[count] = 64 * w + trailing_zeros(word)
+            count += 1
+            word &= word - 1
+    return genes[:count]

@@ -1,0 +1,135 @@
+"""Gaussian naive Bayes. Each gene's out-of-fold log-likelihoods are computed once, and add up."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+from genequorum.search.fitness.additive import Additive
+from genequorum.search.fitness.base import Prediction
+
+SMOOTHING = 1e-9  # of the largest variance among the genes, as in scikit-learn
+CHUNK = 256  # genes at a time, to bound memory
+# Odds longer than exp(KNEE) are compressed, so that samples keep their order where the exact
+# probability would round to 0 or 1. This moves a probability by less than 0.001 a class.
+KNEE = 7.0
+
+
+class NaiveBayes(Additive):
+    def __init__(self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> None:
+        super().__init__(values, labels, folds)
+        self._priors = self.class_sizes / self.class_sizes.sum(axis=1, keepdims=True)
+        with np.errstate(divide="ignore"):
+            self._log_priors = np.log(self._priors)
+
+    def predict(self, genes: np.ndarray) -> Prediction:
+        # One subset needs no table of all genes.
+        means, variances = self._moments(genes)
+        total = self._zeros()
+        for start in range(0, len(genes), CHUNK):
+            part = slice(start, start + CHUNK)
+            terms = self._terms(self.values[genes[part]], means[part], variances[part])
+            total += terms.sum(axis=0, dtype=float)
+        return self._classify(total, len(genes))
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return self._terms(self.values, *self._moments(np.arange(len(self.values))))
+
+    def _moments(self, genes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Training means and smoothed variances, as [gene, fold, class]."""
+        members = self.training.T[:, :, None] * np.eye(self.classes)[self.labels][:, None]
+        weights = (members / np.maximum(self.class_sizes, 1)).reshape(len(members), -1)
+        means, squares = np.empty((2, len(genes), weights.shape[1]))
+        for start in range(0, len(genes), CHUNK):
+            part = slice(start, start + CHUNK)
+            values = self.values[genes[part]].astype(float)
+            means[part], squares[part] = values @ weights, values**2 @ weights
+        means, squares = (m.reshape(len(genes), *self._priors.shape) for m in (means, squares))
+        overall = (squares * self._priors).sum(axis=2) - (means * self._priors).sum(axis=2) ** 2
+        floor = SMOOTHING * np.maximum(overall.max(axis=0), 1e-6)
+        return means, np.maximum(squares - means**2, 0) + floor[:, None]
+
+    def _terms(self, values: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+        terms = np.zeros((len(values), len(self.labels) * self.classes), np.float32)
+        heights = np.where(self.class_sizes > 0, -0.5 * np.log(variances), -1e30)
+        _log_likelihoods(values, self.folds, means, 0.5 / variances, heights, terms)
+        return terms
+
+    def _zeros(self) -> np.ndarray:
+        return np.zeros(len(self.labels) * self.classes)
+
+    def _update(self, total: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
+        _add(total, self._table, added, removed)
+
+    def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
+        prediction = self._undecided()
+        _posteriors(total, self._log_priors, self.folds, *prediction)
+        return prediction
+
+
+@njit(cache=True)
+def _log_likelihoods(
+    values: np.ndarray,
+    folds: np.ndarray,
+    means: np.ndarray,
+    sharpness: np.ndarray,
+    heights: np.ndarray,
+    terms: np.ndarray,
+) -> None:
+    """Each term is relative to the gene's likeliest class, so float32 keeps what decides."""
+    classes = means.shape[2]
+    exact = np.empty(classes)
+    for gene in range(len(values)):
+        for sample in range(len(folds)):
+            fold, top = folds[sample], -np.inf
+            if fold < 0:
+                continue
+            for label in range(classes):
+                cell = (gene, fold, label)
+                gap = values[gene, sample] - means[cell]
+                exact[label] = heights[cell] - sharpness[cell] * gap * gap
+                top = max(top, exact[label])
+            for label in range(classes):
+                terms[gene, sample * classes + label] = exact[label] - top
+
+
+@njit(cache=True)
+def _add(total: np.ndarray, table: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
+    for gene in added:
+        for cell in range(len(total)):
+            total[cell] += table[gene, cell]
+    for gene in removed:
+        for cell in range(len(total)):
+            total[cell] -= table[gene, cell]
+
+
+@njit(cache=True, error_model="numpy")
+def _posteriors(
+    total: np.ndarray,
+    log_priors: np.ndarray,
+    folds: np.ndarray,
+    decisions: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    samples, classes = probabilities.shape
+    for sample in range(samples):
+        if folds[sample] < 0:
+            continue
+        top, mass = -np.inf, 0.0
+        for label in range(classes):
+            joint = total[sample * classes + label] + log_priors[folds[sample], label]
+            probabilities[sample, label] = joint
+            if joint > top:
+                decisions[sample], top = label, joint
+        for label in range(classes):
+            gap = top - probabilities[sample, label]
+            if gap <= KNEE:
+                odds = math.exp(-gap)
+            else:
+                odds = math.exp(-KNEE) / (1 + math.log(1 + gap - KNEE))
+            probabilities[sample, label] = odds
+            mass += odds
+        for label in range(classes):
+            probabilities[sample, label] /= mass

@@ -1,0 +1,52 @@
+"""How wrong a set of out-of-fold predictions is, from 0 to 1."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+
+from genequorum.errors import InputError
+
+Loss = Callable[[np.ndarray, np.ndarray], float]
+LOSSES = ("error", "balanced_error", "brier")
+
+
+def make_loss(name: str, labels: np.ndarray, folds: np.ndarray) -> Loss:
+    """A function of (decisions, probabilities). Samples in fold -1 do not count."""
+    if name not in LOSSES:
+        raise InputError(f"Unknown loss {name!r}. Choose from {', '.join(LOSSES)}.")
+    labels = np.array(labels, np.int64)
+    weights = (np.asarray(folds) >= 0).astype(float)
+    if name != "error":
+        weights /= np.maximum(np.bincount(labels, weights), 1)[labels]
+    weights /= weights.sum()
+    if name == "brier":
+        rarity = 1 / np.maximum(np.bincount(labels), 1)
+        return lambda _, probabilities: _brier(probabilities, labels, weights, rarity)
+    return lambda decisions, _: _error(decisions, labels, weights)
+
+
+@njit(cache=True)
+def _error(decisions: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+    total = 0.0
+    for sample in range(len(labels)):
+        total += weights[sample] * (decisions[sample] != labels[sample])
+    # Equal errors must tie, whichever samples they fall on.
+    return np.rint(total * 1e12) / 1e12
+
+
+@njit(cache=True, error_model="numpy")
+def _brier(
+    probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray, rarity: np.ndarray
+) -> float:
+    """Half the squared error, after correcting the probabilities to equally common classes."""
+    total = 0.0
+    for sample in range(len(labels)):
+        mass = squares = 0.0
+        for label in range(len(rarity)):
+            corrected = probabilities[sample, label] * rarity[label]
+            mass += corrected
+            squares += corrected * corrected
+        right = probabilities[sample, labels[sample]] * rarity[labels[sample]]
+        total += weights[sample] * (1 + (squares - 2 * right * mass) / (mass * mass))
+    return max(total / 2, 0.0)
