@@ -28,6 +28,7 @@ class Grower(NamedTuple):
     inverse: np.ndarray  # 1 / n
     present: np.ndarray  # scratch: one bit for each rank
     by_rank: np.ndarray  # scratch: the sample at each rank
+    ordered: np.ndarray  # scratch: a node's samples, sorted by one gene
     counts: np.ndarray  # scratch: a node's samples in each class
     left: np.ndarray  # scratch: those to the left of a threshold
 
@@ -51,6 +52,7 @@ class DecisionTree(Fitness):
             inverse=1 / np.maximum(np.arange(samples + 1), 1),
             present=np.zeros(samples // 64 + 1, np.int64),
             by_rank=np.zeros(samples, np.uint32),
+            ordered=np.zeros(samples, np.uint32),
             counts=np.zeros(self.classes, np.int64),
             left=np.zeros(self.classes, np.int64),
         )
@@ -141,30 +143,37 @@ def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[
 @njit(error_model="numpy")
 def _best_cut(grower: Grower, gene: int, members: np.ndarray, squares: int) -> tuple[float, float]:
     """One gene's largest fall in size-weighted Gini impurity, and its threshold."""
-    present, by_rank, left, inverse = grower.present, grower.by_rank, grower.left, grower.inverse
+    present, by_rank, ordered = grower.present, grower.by_rank, grower.ordered
+    ranks, values, left, inverse = (
+        grower.ranks[gene],
+        grower.values[gene],
+        grower.left,
+        grower.inverse,
+    )
     # Setting a bit for each member's rank sorts the node in linear time.
     for sample in members:
-        rank = grower.ranks[gene, sample]
+        rank = ranks[sample]
         present[rank >> 6] |= 1 << (rank & 63)
         by_rank[rank] = sample
-    left.fill(0)
-    size, passed, left_squares, right_squares = len(members), 0, 0, squares
-    best = 0.0
-    below = above = previous = np.float32(np.inf)
+    size = 0
     for w in range(len(present)):
         word, present[w] = present[w], 0
         while word:
-            sample = by_rank[64 * w + trailing_zeros(word)]
+            ordered[np.uint64(size)] = by_rank[np.uint64(64 * w + trailing_zeros(word))]
             word &= word - 1
-            value, label = grower.values[gene, sample], grower.labels[sample]
-            purity = left_squares * inverse[passed] + right_squares * inverse[size - passed]
-            if purity > best and value > previous + TIE:
-                best, below, above = purity, previous, value
-            left_squares += 2 * left[label] + 1
-            right_squares -= 2 * (grower.counts[label] - left[label]) - 1
-            left[label] += 1
-            passed += 1
-            previous = value
+            size += 1
+    left.fill(0)
+    left_squares, right_squares, best, best_at = 0, squares, 0.0, 0
+    for at in range(size - 1):
+        label = grower.labels[ordered[at]]
+        left_squares += 2 * left[label] + 1
+        right_squares -= 2 * (grower.counts[label] - left[label]) - 1
+        left[label] += 1
+        purity = left_squares * inverse[at + 1] + right_squares * inverse[np.uint64(size - 1 - at)]
+        purity *= values[ordered[at + 1]] > values[ordered[at]] + TIE
+        best_at = at if purity > best else best_at
+        best = max(best, purity)
+    below, above = values[ordered[best_at]], values[ordered[best_at + 1]]
     if best == 0:
         return NO_SPLIT, 0.0
     return best - squares * inverse[size], np.float64(below) / 2 + np.float64(above) / 2

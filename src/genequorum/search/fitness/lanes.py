@@ -15,6 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+_compiled: Callable[..., Callable[..., Any]] = intrinsic  # Callers omit the first argument.
 WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INDICES = ir.VectorType(ir.IntType(32), WIDTH)
@@ -68,7 +69,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(pointer, _VECTOR.as_pointer())
 
 
-@intrinsic
+@_compiled
 def load(_: Any, array: Any, index: Any) -> Any:
     """The WIDTH values that start at array[index]. The index is a tuple, and is not checked."""
 
@@ -78,7 +79,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return LANES(array, index), emit
 
 
-@intrinsic
+@_compiled
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -86,7 +87,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, index, LANES), emit
 
 
-@intrinsic
+@_compiled
 def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
 
@@ -97,7 +98,7 @@ def spread(_: Any, number: Any) -> Any:
     return LANES(types.float32), emit
 
 
-@intrinsic
+@_compiled
 def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """Lane by lane, `then if a < b else otherwise`."""
 
@@ -107,7 +108,7 @@ def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return LANES(LANES, LANES, LANES, LANES), emit
 
 
-@intrinsic
+@_compiled
 def largest(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.FloatType(), [_VECTOR])

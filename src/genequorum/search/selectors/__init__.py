@@ -24,6 +24,11 @@ SELECTORS = {
     "tlbo": "Teaching-learning-based optimisation",
     "de": "Differential evolution",
     "ga": "Genetic algorithm",
+    "goa": "Grasshopper optimisation",
+    "pso": "Particle swarm optimisation",
+    "gwo": "Grey wolf optimiser",
+    "woa": "Whale optimisation algorithm",
+    "alo": "Ant lion optimiser",
     "random": "Random search",
 }
 

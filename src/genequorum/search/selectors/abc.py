@@ -17,9 +17,9 @@ def search(
     objective: Objective,
     rng: np.random.Generator,
     *,
-    population: int = 20,
-    limit: int = 100,
-    modification: float = 0.2,
+    population: int = 10,
+    limit: int = 200,
+    modification: float = 0.3,
 ) -> None:
     """Half the bees are employed, one at each food source, and half are onlookers."""
     size, dimensions = population // 2, objective.dimensions
@@ -44,6 +44,6 @@ def search(
         forage(np.arange(size))
         forage(roulette(rng, rank_weights(costs), size))
         if failures.max() > limit:
-            exhausted = failures.argmax(keepdims=True)
+            exhausted = [failures.argmax()]
             sources[exhausted], costs[exhausted] = scatter(objective, rng, 1)
             failures[exhausted] = 0

@@ -16,8 +16,8 @@ def search(
     objective: Objective,
     rng: np.random.Generator,
     *,
-    population: int = 12,
-    crossover: float = 0.5,
+    population: int = 10,
+    crossover: float = 0.3,
     weight: float = 0.5,
 ) -> None:
     members, costs = scatter(objective, rng, population)

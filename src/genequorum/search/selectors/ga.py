@@ -1,10 +1,11 @@
-"""Genetic algorithm (Holland 1975): roulette on ranks, one-point crossover, elitist survival."""
+"""Genetic algorithm (Holland 1975): roulette on ranks, uniform crossover, elitist survival."""
 
 import numpy as np
 
 from genequorum.search.objective import Objective
 from genequorum.search.selectors.population import (
     chance,
+    mix,
     keep_fittest,
     rank_weights,
     roulette,
@@ -16,7 +17,7 @@ def search(
     objective: Objective,
     rng: np.random.Generator,
     *,
-    population: int = 20,
+    population: int = 16,
     crossover: float = 0.9,
     mutation: float | None = None,
 ) -> None:
@@ -27,12 +28,8 @@ def search(
     members, costs = scatter(objective, rng, population)
     pairs = (population + 1) // 2
     while objective.remaining:
-        parents = roulette(rng, rank_weights(costs), 2 * pairs)
-        children = members[parents]
-        points = rng.integers(1, max(2, dimensions), pairs).tolist()
-        for pair in chance(rng, crossover, pairs).nonzero()[0].tolist():
-            tail = slice(points[pair], None)
-            children[2 * pair, tail] = members[parents[2 * pair + 1], tail]
-            children[2 * pair + 1, tail] = members[parents[2 * pair], tail]
+        mothers, fathers = members[roulette(rng, rank_weights(costs), 2 * pairs).reshape(2, -1)]
+        swapped = chance(rng, 0.5, pairs, dimensions) & chance(rng, crossover, pairs, 1)
+        children = np.concatenate([mix(swapped, fathers, mothers), mix(swapped, mothers, fathers)])
         objective.space.mutate(children, rng.binomial(dimensions, mutation, len(children)), rng)
         keep_fittest(objective, members, costs, children)

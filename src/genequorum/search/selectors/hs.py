@@ -17,7 +17,7 @@ def search(
     rng: np.random.Generator,
     *,
     population: int = 20,
-    memory_rate: float = 0.98,
+    memory_rate: float = 0.99,
     pitch_rate: float = 0.1,
     bandwidth: float = 0.2,
 ) -> None:

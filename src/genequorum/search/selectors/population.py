@@ -21,7 +21,10 @@ def mix(mask: np.ndarray, chosen: np.ndarray, otherwise: np.ndarray) -> np.ndarr
 
 
 def confine(positions: np.ndarray) -> np.ndarray:
-    return positions.clip(0, 1, out=positions)
+    """Bounce off the walls, in place. Clipping would leave many coordinates tied at 1."""
+    np.abs(positions, out=positions)
+    np.minimum(positions, 2 - positions, out=positions)
+    return np.maximum(positions, 0, out=positions)
 
 
 def scatter(
@@ -66,3 +69,14 @@ def keep_fittest(
     entering, leaving = survivors[survivors < len(trials)], losers[losers >= len(trials)]
     leaving -= len(trials)
     positions[leaving], costs[leaving] = trials[entering], trial_costs[entering]
+
+
+def encircle(
+    rng: np.random.Generator, prey: np.ndarray, hunters: np.ndarray, reach: float
+) -> np.ndarray:
+    """prey - A |C prey - hunter|, with A in (-reach, reach) and C in (0, 2).
+
+    Measured from the middle of the box, so that low and high values are treated alike.
+    """
+    stride, emphasis = 2 * uniform(rng, 2, *hunters.shape)
+    return prey - reach * (stride - 1) * np.abs(emphasis * (prey - 0.5) - (hunters - 0.5))

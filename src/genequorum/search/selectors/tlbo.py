@@ -12,7 +12,7 @@ from genequorum.search.selectors.population import (
 )
 
 
-def search(objective: Objective, rng: np.random.Generator, *, population: int = 20) -> None:
+def search(objective: Objective, rng: np.random.Generator, *, population: int = 14) -> None:
     learners, costs = scatter(objective, rng, population)
     everyone = np.arange(population)
 

@@ -39,7 +39,7 @@ def search(
         flow(leaders, population, costs[target[leaders:]])
         flow(1, leaders, None)
         # Water that has reached the sea evaporates, and rain starts new streams.
-        reach = 0.02 * (1 - objective.progress)
+        reach = 0.1 * (1 - objective.progress)
         arrived = np.abs(drops - drops[0]).mean(axis=1) < reach
         arrived[1:leaders] |= rng.random(leaders - 1) < 0.1
         inland = leaders + (arrived[target] & (target > 0))[leaders:].nonzero()[0]
