@@ -194,6 +194,8 @@ class Enrichment(Settings):
 
     gene_sets: Annotated[list[Library], Listed] = []
     """Libraries by name (reactome, wikipathways, hallmark) or GMT paths."""
+    gene_table: UserPath | None = None
+    """A table of ids and symbols that translates GMT files of Entrez or Ensembl ids."""
     min_size: int = Field(5, ge=1)
     """Sets with fewer genes among those that passed the filter are not tested."""
     max_size: int = Field(500, ge=1)
@@ -213,5 +215,5 @@ class Enrichment(Settings):
         return [entry for entry in self.gene_sets if entry in LIBRARIES]
 
     def local_files(self) -> list[Path]:
-        entries = self.gene_sets + _listed(self.pathways_of_interest)
+        entries = self.gene_sets + _listed(self.pathways_of_interest) + _listed(self.gene_table)
         return [Path(entry) for entry in entries if entry not in LIBRARIES + PATHWAY_LISTS]

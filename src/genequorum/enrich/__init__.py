@@ -1,0 +1,1 @@
+"""Test gene lists for pathways, offline, against the genes that passed the filter."""

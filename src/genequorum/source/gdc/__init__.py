@@ -1,0 +1,1 @@
+"""TCGA projects from the Genomic Data Commons, downloaded or on disk."""

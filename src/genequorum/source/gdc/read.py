@@ -1,0 +1,147 @@
+"""A TCGA project as a dataset, from the cache or from files on disk."""
+
+import json
+import tarfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genequorum.errors import InputError
+from genequorum.source.dataset import Dataset
+from genequorum.source.downloads import Cache
+from genequorum.source.gdc import clinical
+from genequorum.source.gdc.catalogue import CountFile, catalogue, plain_file_name
+from genequorum.source.gdc.counts import assemble
+from genequorum.source.gdc.download import cached_name, listing_name, needs_listing, of_wanted_types
+from genequorum.source.packing import DAMAGED, unreadable
+from genequorum.study.remote import COUNT_FILE, GdcSource, Services
+
+
+def read_gdc(source: GdcSource, services: Services) -> Dataset:
+    """Never uses the network: `fetch_all` has filled the cache with what is not on disk."""
+    cache = Cache(services)
+    listing = json.loads(cache.read(listing_name(source))) if needs_listing(source) else {}
+    if not source.project and not any(map(source.portal_files, ["metadata", "sample_sheet"])):
+        raise InputError(
+            f"Nothing says which sample each file in {source.folder} holds. Give `project` to ask "
+            "the GDC, or the cart's `metadata` or `sample_sheet`."
+        )
+    files = catalogue(source, listing.get("files", []))
+    ids = _sample_ids(files)
+    wanted = {file.name: file for file in of_wanted_types(files, source)}
+    samples, notes = _sample_table(ids, source, listing)
+
+    seen: set[str] = set()
+    if source.folder:
+        contents = _on_disk(source, wanted, seen)
+    else:
+        contents = ((f, f.name, cache.read(cached_name(source, f), f.md5)) for f in wanted.values())
+    counts, genes, checksums = assemble(
+        (ids[file], place, content, file.md5) for file, place, content in contents
+    )
+    if counts.empty:
+        raise InputError(
+            f"{source.folder} holds none of the {len(wanted):,} count files described, such as "
+            f"{next(iter(wanted))}. Check `folder`, and that the descriptions are of this cart."
+        )
+
+    absent = f"its count file is not in {source.folder}"
+    dropped = {
+        ids[file]: absent if file.name in wanted else f"its sample type is {file.sample_type}"
+        for file in files
+        if ids[file] not in checksums
+    }
+    for name in sorted(seen - {file.name for file in files}):
+        dropped[name] = "the project, metadata and sample sheet do not list this file"
+    if len(checksums) < len(wanted):
+        notes.append(f"Only {len(checksums):,} of {len(wanted):,} count files are in the folder.")
+    provenance = {
+        "project": source.project,
+        "release": listing.get("release", "not stated"),
+        "md5": dict(sorted(checksums.items())),
+    }
+    return Dataset(counts, samples.loc[counts.columns], genes, dropped, notes, {"gdc": provenance})
+
+
+def _sample_ids(files: list[CountFile]) -> dict[CountFile, str]:
+    """Barcodes. A sample sheet's short ones can repeat, and then get a number."""
+    uses: Counter[str] = Counter()
+    ids = {}
+    for file in files:
+        name = file.barcode or file.name
+        uses[name] += 1
+        ids[file] = name if uses[name] == 1 else f"{name}_{uses[name]}"
+    return ids
+
+
+def _sample_table(
+    ids: dict[CountFile, str], source: GdcSource, listing: dict[str, Any]
+) -> tuple[pd.DataFrame, list[str]]:
+    tables = [clinical.read_clinical(path) for path in source.portal_files("clinical")]
+    diagnoses = pd.concat(tables or [clinical.diagnoses_of_cases(listing.get("cases", []))])
+    patients, field = clinical.describe_patients(
+        diagnoses.reset_index(drop=True), source.stage_field
+    )
+    samples = pd.DataFrame(
+        [(f.patient, f.barcode, f.sample_type, str(f.is_ffpe)) for f in ids],
+        index=list(ids.values()),
+        columns=["patient", "barcode", "sample_type", "is_ffpe"],
+    )
+    if tables and not samples["patient"].isin(diagnoses["patient"]).any():
+        raise InputError(
+            f"{source.portal_files('clinical')[0]} has none of these patients, such as "
+            f"{samples['patient'].iloc[0]}. Give the clinical table of the same project."
+        )
+    samples = samples.join(patients, on="patient").fillna("")
+    normal = samples["sample_type"].str.contains("normal", case=False)
+    samples["stage"] = samples["stage"].mask(normal, "")
+    samples.insert(
+        5, "stage_group", samples["stage"].map(clinical.stage_group).mask(normal, "Normal")
+    )
+    projects = [file.project for file in ids]
+    if len(set(projects) - {""}) > 1:
+        samples["project"] = projects
+
+    notes = [f"Stages are the {field} of each patient's primary diagnosis."]
+    if diagnoses.empty:
+        notes = ["No stage is known. For stages, give `project` or the cart's `clinical` table."]
+    if not all(file.preservation for file in ids):
+        notes.append(
+            "Preservation methods are not stated, so FFPE is inferred from aliquot barcodes, "
+            "where known. A current sample sheet states them."
+        )
+    if (samples.index != samples["barcode"]).any():
+        notes.append("Some samples have several files. The cart's `metadata` tells their aliquots.")
+    return samples, notes
+
+
+def _on_disk(
+    source: GdcSource, wanted: dict[str, CountFile], seen: set[str]
+) -> Iterator[tuple[CountFile, str, bytes]]:
+    """Each wanted file once. The names of all count files met are added to `seen`."""
+
+    def first_sight(name: str) -> CountFile | None:
+        name = plain_file_name(name)
+        if name in seen or not COUNT_FILE.fullmatch(name):
+            return None
+        seen.add(name)
+        return wanted.get(name)
+
+    path = Path()
+    try:
+        for path in source.count_files():
+            if COUNT_FILE.fullmatch(path.name):
+                if file := first_sight(path.name):
+                    yield file, str(path), path.read_bytes()
+                continue
+            with tarfile.open(path) as archive:
+                for member in archive:
+                    if (file := first_sight(member.name)) and (
+                        stream := archive.extractfile(member)
+                    ):
+                        yield file, f"{member.name} in {path}", stream.read()
+    except DAMAGED as error:
+        raise unreadable(path, error) from None

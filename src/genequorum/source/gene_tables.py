@@ -1,0 +1,88 @@
+"""Gene tables as GENCODE, NCBI, BioMart and GEO write them, matched to a dataset's ids."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from genequorum.errors import InputError
+from genequorum.source.downloads import Cache
+from genequorum.source.geo.soft import platform_table
+from genequorum.source.identifiers import bare
+from genequorum.source.tables import read_text_table
+from genequorum.study.remote import Services
+
+HUMAN_GENES = "annotation/Human.GRCh38.p13.annot.tsv.gz"
+SEVERAL = " /// "
+
+# Column names in lower case, letters and digits only, best first.
+SYMBOLS = [
+    *["symbol", "genesymbol", "hgncsymbol", "mgisymbol", "approvedsymbol", "externalgenename"],
+    *["genesymbols", "ilmngene", "genename", "geneassignment", "name", "gene"],
+]
+TYPES = ["genetype", "genebiotype", "biotype", "typeofgene"]
+ID = re.compile(r"id$|ensembl|entrez|probe|^gene$")
+BLANKS = ["---", "-", "NA", "N/A", "#N/A", "nan", "null", "NULL"]
+
+
+class NoSymbolsError(InputError):
+    """A gene table says nothing about its ids."""
+
+
+def fetch_human_genes(services: Services) -> dict[str, str]:
+    query = f"type=rnaseq_counts&format=file&file={Path(HUMAN_GENES).name}"
+    return Cache(services).fetch_table(HUMAN_GENES, f"{services.ncbi}/download/?{query}")
+
+
+def human_genes(services: Services) -> pd.DataFrame:
+    return read_gene_table(Cache(services).path(HUMAN_GENES))
+
+
+def read_gene_table(path: Path) -> pd.DataFrame:
+    """The table's id columns, its first column first, then `symbol` and `gene_type`."""
+    table = platform_table(path)
+    if table is None:
+        table = read_text_table(path)
+    found = ", ".join(map(str, table.columns[:12]))
+    table = table.set_axis([re.sub(r"[^a-z0-9]", "", str(c).lower()) for c in table], axis=1)
+    table = table.loc[:, ~table.columns.duplicated()]
+    if table.empty:
+        raise InputError(f"{path} lists no genes. Give a table of gene ids and symbols.")
+    first = table.columns[0]
+    symbol = next((c for c in SYMBOLS if c in table and (c != first or c != "gene")), None)
+    gene_type = next((c for c in TYPES if c in table), None)
+    if not symbol and not gene_type:
+        raise NoSymbolsError(
+            f"{path} has no column of gene symbols (it has: {found}). Name that column `symbol`."
+        )
+    genes = table[[c for c in table if c != symbol and (c == first or ID.search(c))]].copy()
+    genes["symbol"] = (
+        table[symbol].map(lambda cell: _symbols(cell, symbol == "geneassignment")) if symbol else ""
+    )
+    types = table[gene_type].mask(table[gene_type].isin(BLANKS), "") if gene_type else ""
+    genes["gene_type"] = types
+    coding = genes["gene_type"].str.fullmatch(r"(gene with )?protein.(coding|product)", case=False)
+    genes.loc[coding, "gene_type"] = "protein_coding"
+    return genes
+
+
+def _symbols(cell: str, is_assignment: bool) -> str:
+    """A probe can match several genes. Affymetrix writes each as `accession // symbol // ...`."""
+    parts = cell.split("///")
+    if is_assignment:
+        parts = [part.split("//")[1] for part in parts if "//" in part]
+    named = dict.fromkeys(part.strip() for part in parts)
+    return SEVERAL.join(name for name in named if name and name not in BLANKS)
+
+
+def look_up(ids: pd.Index, table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """`symbol`, `gene_type` and `found` for each id, and the column that matched most ids."""
+    keys = bare(ids)
+    columns = {name: bare(table[name]) for name in table.columns.drop("gene_type")}
+    best = max(columns, key=lambda name: keys.isin(columns[name]).sum())
+    rows = table[["symbol", "gene_type"]].set_axis(columns[best])
+    # Where an id repeats, its protein-coding row speaks for it.
+    rows = rows.sort_values("gene_type", key=lambda types: types != "protein_coding", kind="stable")
+    rows = rows[~rows.index.duplicated()]
+    genes = rows.reindex(keys, fill_value="").set_axis(ids)
+    return genes.assign(found=keys.isin(rows.index)), best

@@ -1,0 +1,1 @@
+"""Series from the Gene Expression Omnibus, downloaded or on disk."""
