@@ -45,5 +45,5 @@ def start_r(*packages: str) -> ModuleType:
     os.environ["RPY2_CFFI_MODE"] = "ABI"
     from rpy2 import rinterface
 
-    rinterface.initr_simple()
+    rinterface.initr()
     return rinterface
