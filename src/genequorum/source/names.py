@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 from genequorum.errors import InputError
@@ -40,6 +41,12 @@ def fold(text: str) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", key)
 
 
+def spellings(texts: Iterable[str]) -> dict[str, str]:
+    """The commonest spelling for each folded key, whatever the order of `texts`."""
+    ranked = sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0]), reverse=True)
+    return {fold(text): text for text, _ in ranked}
+
+
 def is_plain(name: str, *roles: str) -> bool:
     """Whether a column's name plainly says that it has one of these roles."""
     letters = re.sub(r"[\W_]", "", name.casefold())
@@ -65,9 +72,9 @@ def require_name(name: str, names: Iterable[str], problem: str) -> str:
     found = look_up(name, names)
     if found is not None:
         return found
-    spellings = {fold(other): other for other in names}
-    near = difflib.get_close_matches(fold(name), spellings, n=1)
-    hint = f" Did you mean {spellings[near[0]]!r}?" if near else ""
+    folded = {fold(other): other for other in names}
+    near = difflib.get_close_matches(fold(name), folded, n=1)
+    hint = f" Did you mean {folded[near[0]]!r}?" if near else ""
     raise InputError(f"{problem}{hint} Choose from: {listed(names, 20)}.")
 
 

@@ -1,45 +1,88 @@
 """Settings for the cohort: where it comes from, who is in it, how it is normalised."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from genequorum.study.base import Settings, UserPath
 from genequorum.study.remote import GdcSource, GeoSource
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads a bare true or false as a boolean, but a table's cell is text."""
+    return str(value) if isinstance(value, bool) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Value = Annotated[str, BeforeValidator(_as_text)]
+Values = Annotated[list[Value], BeforeValidator(_as_list)]
 
 
 class Source(Settings):
     """Where the data comes from. Give one of `expression`, `gdc` and `geo`."""
 
     expression: UserPath | None = None
-    """The expression table. Without `samples`, one table that holds features and label."""
+    """The expression table, or a folder of count files, one for each sample. Without `samples`,
+    one table that holds features and label."""
     samples: UserPath | None = None
     """The sample table; its first column is the sample id."""
     genes: UserPath | None = None
     """A gene table with ids, symbols and, optionally, gene types."""
+    nominal: bool = False
+    """Treat every feature's values as categories, even where they are written as numbers."""
     gdc: GdcSource | None = None
+    """A TCGA project from the Genomic Data Commons."""
     geo: GeoSource | None = None
+    """One or more series from the Gene Expression Omnibus."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(origin is not None for origin in (self.expression, self.gdc, self.geo)) != 1:
+            raise ValueError("give exactly one of `expression`, `gdc` and `geo`")
+        return self
 
 
 class CohortSettings(Settings):
     """Which samples are studied, and their classes and patients."""
 
     label: str
-    """The column that holds each sample's class."""
-    classes: dict[str, list[str]] | list[str] | None = None
+    """The column that holds each sample's class. In a table without a header, its number."""
+    classes: dict[Value, Values] | list[Value] | None = None
     """Classes to keep, in order; or a map from each class to the labels merged into it."""
-    positive: str | None = None
+    positive: Value | None = None
     """The class that sensitivities and fold changes refer to. Default: the later of a pair."""
-    keep: dict[str, list[str]] = {}
+    keep: dict[str, Values] = Field(default_factory=dict)
     """Keep only the samples with one of these values in these columns."""
     patient: str | None = None
-    """The column that names the patient."""
+    """The column that names the patient. Default: a column called patient, subject or donor,
+    else TCGA barcodes."""
     patient_pattern: str | None = None
-    """A regular expression whose first group takes the patient from that column."""
+    """A regular expression whose first group takes the patient from that column, or from the
+    sample id if `patient` is not set."""
     batch: str | None = None
-    """The column that names the batch."""
-    covariates: list[str] = []
+    """The column that names the batch. Default: a column called batch."""
+    covariates: Values = Field(default_factory=list)
     """Clinical columns for a baseline model without genes."""
-    confounders: list[str] = []
+    confounders: Values = Field(default_factory=list)
     """Further columns to test as confounders."""
+
+    @field_validator("patient_pattern")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            raise ValueError(f"not a regular expression ({error})") from None
+        return pattern
+
+    def reserved_columns(self) -> list[str]:
+        """Columns that describe samples, and so are never features."""
+        named = [self.patient, self.batch, *self.keep, *self.covariates, *self.confounders]
+        return [name for name in named if name]
 
 
 class NormaliseSettings(Settings):
@@ -49,3 +92,10 @@ class NormaliseSettings(Settings):
     """What computes TMM and log-CPM. `edger` needs R; the two agree to 1e-9."""
     scale: Literal["auto", "counts", "linear", "as_is"] = "auto"
     """What the values are: counts get TMM, linear values are logged, the rest is left alone."""
+    protein_coding: bool = True
+    """Leave out genes that are known not to code for a protein."""
+    min_samples: int = Field(10, ge=1)
+    """Keep a gene that is seen in this many samples (in a quarter of a cohort too small for it)."""
+    depth: Literal["auto", "equalise", "keep"] = "auto"
+    """Whether deep libraries are thinned to the depth of the shallow ones, so that depth cannot
+    pass for biology. `auto` does so when library sizes are very uneven."""

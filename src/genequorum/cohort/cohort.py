@@ -1,0 +1,46 @@
+"""The samples of a study with their raw values, and how they are stored."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from genequorum.artifacts import FilePath, atomic, read_json, write_json, write_parquet
+
+TABLES = ("genes", "samples", "columns", "dropped")
+
+
+@dataclass
+class Cohort:
+    values: np.ndarray
+    """Genes x samples as they were read, NaN where missing."""
+    genes: pd.DataFrame
+    """Indexed by gene id: `symbol`, `gene_type` and whatever else the source knows."""
+    samples: pd.DataFrame
+    """Indexed by sample id: `class patient batch plate site sex replicate`, blank if unknown."""
+    columns: pd.DataFrame
+    """The user's whole sample table as text, in the same row order."""
+    dropped: pd.DataFrame
+    """`sample reason` for every sample that was left out."""
+    classes: list[str]
+    notes: list[str] = field(default_factory=list)
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    def save(self, folder: FilePath) -> None:
+        folder = Path(folder)
+        with atomic(folder / "values.npy") as scratch:
+            np.save(scratch, self.values)
+        for name in TABLES:
+            write_parquet(folder / f"{name}.parquet", getattr(self, name))
+        summary = {"classes": self.classes, "notes": self.notes, "provenance": self.provenance}
+        write_json(folder / "cohort.json", summary)
+
+    @classmethod
+    def load(cls, folder: FilePath) -> Self:
+        """The values are mapped, not read, so loading is cheap."""
+        folder = Path(folder)
+        tables = {name: pd.read_parquet(folder / f"{name}.parquet") for name in TABLES}
+        values = np.load(folder / "values.npy", mmap_mode="r")
+        return cls(values=values, **tables, **read_json(folder / "cohort.json"))

@@ -1,0 +1,90 @@
+"""From the labels that users wrote to ordered classes."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+from natsort import natsort_key
+
+from genequorum.errors import InputError
+from genequorum.source.names import NA_WORDS, UNKNOWN, fold, listed, require_name, spellings
+
+CONTROL = re.compile(
+    r"(.*\b)?(normal|healthy|controls?|ctrl|ctl|untreated|untrt|vehicle|mock|placebo|baseline"
+    r"|benign|adjacent|wild ?type|wt|unaffected|uninfected)\b.*"
+    r"|(.*\b)?(non|not|no)\b.*|non[a-z]{4,}.*|none|n|0|false|neg|negative|absent|hc"
+)
+GRADES = {
+    **dict.fromkeys(["low", "mild", "early"], -2),
+    **dict.fromkeys(["medium", "moderate", "intermediate"], -1),
+}
+
+
+def match_class(name: str, classes: Sequence[str]) -> str:
+    """The class that `name` means, whatever its case and spaces."""
+    return require_name(name, classes, f"There is no class {name!r}.")
+
+
+def default_order(classes: Iterable[str]) -> list[str]:
+    """An obvious control, then the rest in natural order."""
+
+    def key(name: str) -> tuple:
+        words = re.sub(r"[\W_]+", " ", name.casefold()).strip()
+        is_control = bool(CONTROL.fullmatch(words)) or fold(name) == "0"
+        grade = GRADES.get(words.partition(" ")[0], 0)
+        return not is_control, grade, natsort_key(fold(name)), name
+
+    return sorted(classes, key=key)
+
+
+def assign_classes(
+    labels: pd.Series, wanted: dict[str, list[str]] | list[str] | None, where: str
+) -> tuple[pd.Series, list[str], list[str]]:
+    """Each sample's class (blank if none), the classes in order, and notes."""
+    written = spellings(labels)
+    keys = labels.map(fold)
+    notes = []
+    if wanted:
+        class_of = merged_labels(wanted, written, where, notes)
+        order = list(dict.fromkeys(class_of.values()))
+    else:
+        class_of = {key: name for key, name in written.items() if key not in UNKNOWN}
+        doubtful = {key: name for key, name in written.items() if key in NA_WORDS | {"unknown"}}
+        # Beside a single other label, NA can only be the second class.
+        if len(class_of) == len(doubtful) == 1:
+            class_of |= doubtful
+            notes.append(f"{listed(doubtful.values())} is the only other label, so it is a class.")
+        elif doubtful and keys.isin(doubtful).mean() > 0.05:
+            notes.append(
+                f"The label {listed(doubtful.values())} was read as missing. If it is a class, "
+                "list it under `classes`."
+            )
+        order = default_order(class_of.values())
+    for key, variants in labels.groupby(keys).unique().items():
+        if len(variants) > 1 and key in class_of:
+            notes.append(f"The labels {listed(sorted(variants))} were read as one class.")
+    return keys.map(lambda key: class_of.get(key, "")), order, notes
+
+
+def merged_labels(
+    wanted: dict[str, list[str]] | list[str], written: dict[str, str], where: str, notes: list[str]
+) -> dict[str, str]:
+    """The class for each folded label that the study asks for."""
+    groups = wanted.items() if isinstance(wanted, dict) else [(name, []) for name in wanted]
+    choices = default_order(name for name in written.values() if name)
+    class_of: dict[str, str] = {}
+    for name, members in groups:
+        members = members or [name]
+        # A map may list labels that this cohort happens to lack, but not only those.
+        present = [member for member in members if fold(member) in written]
+        if not present:
+            require_name(members[0], choices, f"No sample has the label {members[0]!r} in {where}.")
+        if absent := [member for member in members if member not in present]:
+            notes.append(f"No sample has the label {listed(absent, 10)} of class {name!r}.")
+        for member in present:
+            if class_of.setdefault(fold(member), name) != name:
+                raise InputError(
+                    f"`classes` puts the label {member!r} in both {class_of[fold(member)]!r} and "
+                    f"{name!r}. Keep it in one."
+                )
+    return class_of

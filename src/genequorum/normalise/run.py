@@ -1,0 +1,170 @@
+"""Filter a cohort's genes and put its values on a common scale."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genequorum.artifacts import FilePath, atomic, write_json, write_parquet
+from genequorum.cohort.cohort import Cohort
+from genequorum.errors import InputError
+from genequorum.normalise import filters
+from genequorum.normalise.depth import is_uneven, shallow_depth, thin
+from genequorum.normalise.edger import edger_engine
+from genequorum.normalise.frozen import FrozenNormalisation
+from genequorum.normalise.scale import Detection, detect_scale
+from genequorum.normalise.tmm import builtin_engine
+from genequorum.source.names import listed
+from genequorum.study.data import NormaliseSettings
+
+ENGINES = {"builtin": builtin_engine, "edger": edger_engine}
+
+
+@dataclass
+class Normalised:
+    matrix: np.ndarray
+    """Genes x samples, float32, in the cohort's sample order. NaN where missing."""
+    genes: pd.DataFrame
+    """`gene symbol gene_type measured_by`, a row for each row of the matrix."""
+    samples: pd.DataFrame
+    """Indexed by sample id: `library_size factor q1 median q3`."""
+    summary: dict[str, Any]
+    frozen: FrozenNormalisation
+
+    def save(self, folder: FilePath) -> None:
+        folder = Path(folder)
+        with atomic(folder / "matrix.npy") as scratch:
+            np.save(scratch, self.matrix)
+        write_parquet(folder / "genes.parquet", self.genes)
+        write_parquet(folder / "samples.parquet", self.samples)
+        write_json(folder / "normalisation.json", self.summary)
+        write_json(folder / "frozen.json", self.frozen.to_dict())
+
+
+def choose_scale(cohort: Cohort, settings: NormaliseSettings) -> Detection:
+    """The scale that `normalise` will use. Cheap, and stops at negative counts."""
+    found = detect_scale(cohort.values)
+    if settings.scale not in ("auto", found.scale):
+        reason = f"set in the study, though the values look like: {found.reason}"
+        found = Detection(settings.scale, reason, settings.scale != "as_is")
+    if found.scale == "counts" and np.fmin.reduce(cohort.values, axis=None) < 0:
+        negative = cohort.values < 0
+        gene, sample = np.unravel_index(negative.argmax(), negative.shape)
+        raise InputError(
+            f"{origin(cohort)} has negative counts ({negative.sum():,} in all): gene "
+            f"{cohort.genes.index[gene]!r} is {cohort.values[gene, sample]:g} in sample "
+            f"{cohort.samples.index[sample]!r}. Correct them, leaving a missing value empty. If "
+            "these are not counts, set `scale` under `normalise` to `linear` or `as_is`."
+        )
+    return found
+
+
+def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
+    found = choose_scale(cohort, settings)
+    notes: list[str] = []
+    versions = {"numpy": version("numpy")}
+    coding = np.ones(len(cohort.genes), bool)
+    if settings.protein_coding:
+        coding = filters.coding_genes(cohort.genes, notes)
+    samples = pd.DataFrame({"library_size": np.nan, "factor": np.nan}, index=cohort.samples.index)
+    if found.scale == "counts":
+        matrix, frozen = normalise_counts(cohort, coding, settings, samples, notes, versions)
+    else:
+        kept = coding & filters.varying_genes(cohort.values)
+        values = cohort.values[kept]
+        frozen = FrozenNormalisation(found.scale, list(cohort.genes.index[kept]))
+        if found.scale == "linear" and (values < 0).any():
+            # Values below zero show the size of the noise, which a logarithm would blow up.
+            frozen.offset = max(1.0, float(-np.median(values[values < 0])))
+        matrix = frozen.apply(values).astype(np.float32)
+
+    varying = filters.varying_genes(matrix)
+    if not varying.any():
+        raise InputError(f"No gene in {origin(cohort)} differs between samples. Check the file.")
+    matrix = np.ascontiguousarray(matrix[varying])
+    if gaps := int(np.isnan(matrix).sum()):
+        notes.append(f"{gaps:,} missing values are filled in from each training fold.")
+    kept_ids = np.array(frozen.genes, object)[varying]
+    if found.scale != "counts":
+        frozen.genes = list(kept_ids)
+    samples[["q1", "median", "q3"]] = [quartiles(sample) for sample in matrix.T]
+    genes = cohort.genes.loc[kept_ids]
+    genes = genes.reindex(columns=["symbol", "gene_type", "measured_by"], fill_value="")
+    genes = genes.rename_axis("gene").reset_index()
+    genes["symbol"] = genes["symbol"].where(genes["symbol"] != "", genes["gene"])
+    summary = {
+        "scale": found.scale,
+        "scale_reason": found.reason,
+        "logged": bool(found.logged),
+        "engine": settings.engine if found.scale == "counts" else None,
+        "thinned_to": frozen.depth,
+        "genes_in": len(cohort.genes),
+        "genes_coding": int(coding.sum()),
+        "genes_kept": len(genes),
+        "versions": versions,
+        "notes": notes,
+    }
+    return Normalised(matrix, genes, samples, summary, frozen)
+
+
+def normalise_counts(
+    cohort: Cohort,
+    coding: np.ndarray,
+    settings: NormaliseSettings,
+    samples: pd.DataFrame,
+    notes: list[str],
+    versions: dict[str, str],
+) -> tuple[np.ndarray, FrozenNormalisation]:
+    """Log-CPM of the expressed genes. Fills in `samples`, `notes` and `versions`."""
+    sizes = library_sizes(cohort, coding)
+    equalise = settings.depth == "equalise" or (settings.depth == "auto" and is_uneven(sizes))
+    typical = shallow_depth(sizes) if equalise else float(np.median(sizes))
+    needed = filters.samples_needed(len(sizes), settings.min_samples)
+    kept = coding & filters.varying_genes(cohort.values)
+    kept &= filters.expressed_genes(cohort.values, sizes, typical, needed)
+    if kept.sum() < 2:
+        raise InputError(
+            f"Fewer than two genes in {origin(cohort)} have {filters.MIN_COUNT} reads in {needed} "
+            "samples. If these are not counts, set `scale` under `normalise`."
+        )
+    samples["library_size"] = sizes = library_sizes(cohort, kept)
+    # Column order, because the work is done sample by sample.
+    counts = np.asfortranarray(cohort.values[kept])
+    depth = shallow_depth(sizes) if equalise else None
+    if depth:
+        for sample in counts.T:
+            sample[:] = thin(sample, depth)
+        notes.append(
+            f"Library sizes run from {sizes.min():,.0f} to {sizes.max():,.0f} reads. So that depth "
+            f"cannot pass for biology, deeper libraries were thinned at random to {depth:,.0f}."
+        )
+    missing = np.isnan(counts)
+    counts[missing] = 0
+    values, factors, used = ENGINES[settings.engine](counts)
+    values[missing] = np.nan
+    samples["factor"] = factors
+    versions |= used
+    genes = list(cohort.genes.index[kept])
+    return values.astype(np.float32), FrozenNormalisation.from_counts(genes, counts, factors, depth)
+
+
+def library_sizes(cohort: Cohort, genes: np.ndarray) -> np.ndarray:
+    sizes = np.sum(cohort.values, axis=0, where=genes[:, None] & ~np.isnan(cohort.values))
+    if not sizes.all():
+        raise InputError(
+            f"In {origin(cohort)}, {listed(cohort.samples.index[sizes == 0])} has no reads in any "
+            "expressed protein-coding gene. Remove it from the sample table."
+        )
+    return np.asarray(sizes)
+
+
+def quartiles(sample: np.ndarray) -> np.ndarray:
+    present = sample[~np.isnan(sample)]
+    return np.quantile(present, [0.25, 0.5, 0.75]) if present.size else np.full(3, np.nan)
+
+
+def origin(cohort: Cohort) -> str:
+    return cohort.provenance.get("values_from", "the expression data")

@@ -1,0 +1,27 @@
+"""TCGA barcodes, such as TCGA-44-2656-01A-02R-A278-07, whole or cut short."""
+
+import re
+from typing import NamedTuple
+
+BARCODE = re.compile(
+    r"TCGA[-._](\w\w)[-._]([A-Z0-9]{4})"
+    r"(?:[-._](\d\d)[A-Z]?(?:[-._]\d\d[A-Z]?(?:[-._]([A-Z0-9]{4}))?)?)?(?![A-Z0-9])",
+    re.IGNORECASE,
+)
+
+
+class Barcode(NamedTuple):
+    patient: str = ""
+    site: str = ""
+    tissue: str = ""
+    """01 to 09 are tumours, 10 to 19 normal tissue."""
+    plate: str = ""
+
+
+def parse_barcode(text: str) -> Barcode:
+    """Blank where the text does not say."""
+    match = BARCODE.match(text.upper())
+    if not match:
+        return Barcode()
+    site, participant, tissue, plate = match.groups("")
+    return Barcode(f"TCGA-{site}-{participant}", site, tissue, plate)

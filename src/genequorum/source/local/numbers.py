@@ -1,0 +1,130 @@
+"""Cells to numbers, with one reading of points and commas for the whole table."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from genequorum.errors import InputError
+from genequorum.source.local.grid import BLOCK_CELLS, Grid, Positions
+from genequorum.source.names import BLANKS, NA_WORDS
+
+MISSING = pa.array(sorted(BLANKS | NA_WORDS | {"none"}))
+GROUPING = "[ \u00a0\u202f\u2009'’]"
+NUMBER_LIKE = rf"^[-+]?([.,]?\d([\d.,]|{GROUPING})*(e[-+]?\d+)?|inf|infinity)$"
+
+
+def style(decimal: str, thousands: str) -> str:
+    whole = rf"\d+|[1-9]\d{{0,2}}(([{thousands}]|{GROUPING})\d{{3}})+"
+    return rf"^[-+]?(({whole})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?$"
+
+
+STYLES = {".": style(".", ","), ",": style(",", ".")}
+"""What a number looks like, for each decimal mark."""
+
+
+def cleaned(cells: pa.Array) -> pa.Array:
+    """Trimmed, in lower case, and null where missing."""
+    cells = pc.ascii_lower(pc.utf8_trim_whitespace(cells))
+    cells = pc.replace_substring(cells, "−", "-")
+    return pc.if_else(pc.is_in(cells, MISSING), None, cells)
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Missing cells match every pattern."""
+    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(True))
+
+
+def cell_kinds(grid: Grid, rows: Positions) -> tuple[np.ndarray, np.ndarray]:
+    """Two masks, rows x columns: the cells that hold a number, and those that hold other text."""
+    cells = cleaned(pa.concat_arrays(list(grid.cells(rows, range(grid.width)))))
+    text = ~matches(cells, NUMBER_LIKE)
+    number = np.asarray(cells.is_valid()) & ~text
+    return number.reshape(-1, grid.width), text.reshape(-1, grid.width)
+
+
+def text_columns(grid: Grid, start: int = 1) -> np.ndarray:
+    """A mask of the columns that are mostly text, judged on rows spread over the table."""
+    step = max(1, (grid.height - start) // max(10, BLOCK_CELLS // grid.width))
+    number, text = cell_kinds(grid, range(start, grid.height, step))
+    return text.sum(axis=0) > number.sum(axis=0)
+
+
+def read_numbers(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
+    """Rows x columns, NaN where missing."""
+    values = np.empty((len(rows), len(columns)))
+    try:
+        fill(values, grid, rows, columns, None)
+        # Where semicolons separate cells, 1.234 may well be a thousand and more.
+        plain = grid.separator != ";" and not np.isinf(values).any()
+    except pa.ArrowInvalid:
+        plain = False
+    if not plain:
+        fill(values, grid, rows, columns, decimal_mark(grid, rows, columns))
+    if np.isinf(values).any() or (np.abs(values) > 1e30).any():
+        row, column = np.argwhere(np.abs(values) > 1e30)[0]
+        raise not_a_number(grid, rows[row], columns[column])
+    return values
+
+
+def fill(
+    values: np.ndarray, grid: Grid, rows: Positions, columns: Positions, mark: str | None
+) -> None:
+    start = 0
+    for cells in grid.cells(rows, columns):
+        if mark:
+            grouping = f"{GROUPING}|[{'.,'.replace(mark, '')}]"
+            cells = pc.replace_substring_regex(cleaned(cells), grouping, "")
+            cells = pc.replace_substring(cells, mark, ".")
+        try:
+            numbers = cells.cast(pa.float64())
+        except pa.ArrowInvalid:
+            numbers = cleaned(cells).cast(pa.float64())
+        values.reshape(-1)[start : start + len(cells)] = numbers.to_numpy(zero_copy_only=False)
+        start += len(cells)
+
+
+def decimal_mark(grid: Grid, rows: Positions, columns: Positions) -> str:
+    """The mark under which every cell is a number. Stops if neither fits, or both do."""
+    misfits = dict.fromkeys(STYLES, 0)
+    first: dict[str, int] = {}
+    seen = marked = 0
+    for cells in map(cleaned, grid.cells(rows, columns)):
+        for mark, pattern in STYLES.items():
+            wrong = np.flatnonzero(~matches(cells, pattern))
+            misfits[mark] += len(wrong)
+            if wrong.size:
+                first.setdefault(mark, seen + wrong[0])
+        with_mark = np.flatnonzero(~matches(cells, "^[^.,]*$"))
+        if with_mark.size:
+            first.setdefault("marked", seen + with_mark[0])
+        marked += len(with_mark) + cells.null_count
+        seen += len(cells)
+
+    def position(kind: str) -> tuple[int, int]:
+        row, column = divmod(first[kind], len(columns))
+        return rows[row], columns[column]
+
+    best = min(misfits, key=misfits.__getitem__)
+    if misfits[best]:
+        raise not_a_number(grid, *position(best))
+    if any(misfits.values()) or "marked" not in first or grid.separator in (",", ""):
+        return best
+    row, column = position("marked")
+    example = grid.text([row], [column])[0]
+    if marked == seen:
+        return re.sub("[^.,]", "", example)
+    raise InputError(
+        f"{grid.place(row, column)}: {example!r} could have a decimal mark or a thousands "
+        "separator. Save the table without thousands separators, with decimal points, and with "
+        "tabs or commas between cells."
+    )
+
+
+def not_a_number(grid: Grid, row: int, column: int) -> InputError:
+    cell = grid.text([row], [column])[0]
+    return InputError(
+        f"{grid.place(row, column)} ({grid.row(0)[column][:80]!r}): {cell[:80]!r} is not a finite "
+        "number like those around it. Correct it, or leave the cell empty if the value is missing."
+    )

@@ -1,0 +1,135 @@
+"""Pairing the samples of an expression table with the rows of a sample table."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from genequorum.errors import InputError
+from genequorum.source.barcodes import parse_barcode
+from genequorum.source.names import fold, listed
+from genequorum.source.tables import read_text_table
+
+FILE_ENDING = re.compile(
+    r"([._-]?Aligned.*|([._](sorted|markdup|dedup))*\.(bam|sam|cram))$", re.IGNORECASE
+)
+
+
+def loose(name: str) -> str:
+    """A key that survives R's dotted names, and featureCounts' use of file paths."""
+    if FILE_ENDING.search(name):
+        *folders, file = re.split(r"[/\\]", FILE_ENDING.sub("", name))
+        name = file or (folders or [""])[-1]
+    key = re.sub(r"[\W_]+", ".", name.casefold())
+    return re.sub(r"^x(?=[\d.])|(?<=^\d)\.0$", "", key).strip(".")
+
+
+def unpadded(name: str) -> str:
+    """A key for numeric ids that a spreadsheet stripped of their leading zeros."""
+    return loose(fold(name)).lstrip("0")
+
+
+def pair(names: Sequence[str], ids: Sequence[str]) -> dict[int, int]:
+    """The position in `ids` for each position in `names` that has a partner."""
+    pairs: dict[int, int] = {}
+    for key in (str, loose, unpadded):
+        taken = set(pairs.values())
+        free = {at: key(name) for at, name in enumerate(ids) if name and at not in taken}
+        open_names = {at: key(name) for at, name in enumerate(names) if name and at not in pairs}
+        # Only an exact spelling may be repeated; the caller reports that.
+        counts = Counter(free.values()) | Counter(open_names.values())
+        rows = {name: at for at, name in free.items() if key is str or (name and counts[name] == 1)}
+        pairs |= {at: rows[name] for at, name in open_names.items() if name in rows}
+        if len(pairs) in (len(names), len(ids)):
+            break
+    return dict(sorted((pair_barcodes(names, ids) | pairs).items()))
+
+
+def pair_barcodes(names: Sequence[str], ids: Sequence[str]) -> dict[int, int]:
+    """Aliquots whose sample or patient has a row. A patient's row describes only the tumour."""
+    rows = {loose(name): at for at, name in enumerate(ids) if parse_barcode(name).patient}
+    pairs = {}
+    for at, name in enumerate(names if rows else []):
+        tissue = parse_barcode(name).tissue
+        lengths = (20, 16, 15, 12) if tissue.startswith("0") else (20, 16, 15)
+        found = [rows[key] for key in (loose(name)[:n] for n in lengths) if key in rows]
+        if tissue and found:
+            pairs[at] = found[0]
+    return pairs
+
+
+@dataclass
+class Pairing:
+    positions: list[int]
+    """Which of the offered names are samples."""
+    samples: pd.DataFrame
+    """Their rows of the sample table, in that order and indexed by sample id."""
+    dropped: dict[str, str]
+    """Rows of the sample table that found no partner."""
+
+
+class SampleTable:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.table = read_text_table(path).drop_duplicates()
+
+    def id_column(self, names: Sequence[str]) -> tuple[str, int]:
+        """The column that matches most of `names` (the first, unless another does far better)."""
+
+        def score(column: str) -> int:
+            return len(set(pair(names, self.table[column].tolist()).values()))
+
+        first = self.table.columns[0]
+        if (matched := score(first)) > len(self.table) / 2:
+            return first, matched
+        distinct = self.table.columns[self.table.nunique() > len(self.table) / 2]
+        # Numbers such as ages could match ids by chance.
+        others = [name for name in distinct[:20] if not self.table[name].str.isdecimal().all()]
+        scores = {first: matched} | {name: score(name) for name in others}
+        return max(scores.items(), key=lambda item: item[1])
+
+    def pair_with(self, names: Sequence[str], where: object, offered: int) -> Pairing:
+        """`offered` of the `names`, which stand in `where`, look like samples."""
+        column, _ = self.id_column(names)
+        ids = self.table[column].tolist()
+        pairs = pair(names, ids)
+        if len(pairs) < max(1, min(offered, len(ids)) / 2):
+            rows = set(pairs.values())
+            raise InputError(
+                f"Only {len(pairs)} sample ids match between {where} and {self.path}. The first "
+                f"has {listed(n for at, n in enumerate(names) if n and at not in pairs)}; column "
+                f"{column!r} of the second has "
+                f"{listed(n for at, n in enumerate(ids) if at not in rows)}. Spell the ids alike, "
+                "and put them in the sample table's first column."
+            )
+        self.refuse_repeats(column, {ids[row] for row in pairs.values()})
+        # Several aliquots may share a row, and then keep their own names.
+        own = [
+            names[at] if len(loose(names[at])) > len(loose(ids[row])) >= 12 else ids[row]
+            for at, row in pairs.items()
+        ]
+        refuse_repeated_samples(own, where)
+        samples = self.table.iloc[list(pairs.values())].set_axis(pd.Index(own), axis="index")
+        absent = set(ids) - set(samples[column]) - {""}
+        reason = "in the sample table, but has no expression values"
+        return Pairing(list(pairs), samples, dict.fromkeys(sorted(absent), reason))
+
+    def refuse_repeats(self, column: str, used: set[str]) -> None:
+        ids = self.table[column]
+        repeated = ids[ids.duplicated(keep=False) & ids.isin(used)]
+        if len(repeated):
+            lines = repeated.index[repeated == repeated.iloc[0]]
+            raise InputError(
+                f"{self.path}, lines {lines[0]} and {lines[1]} both describe sample "
+                f"{repeated.iloc[0]!r}, and differ. Keep one row for each sample."
+            )
+
+
+def refuse_repeated_samples(ids: Sequence[str], where: object) -> None:
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        raise InputError(
+            f"{where} has more than one sample called {listed(repeated)}. Give each its own id."
+        )

@@ -1,0 +1,93 @@
+"""Any source, as a Dataset."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from genequorum.errors import InputError
+from genequorum.source.annotation import annotate
+from genequorum.source.dataset import Dataset
+from genequorum.source.gdc.read import read_gdc
+from genequorum.source.geo.read import is_series_matrix, read_geo
+from genequorum.source.local.files import read_folder, read_table
+from genequorum.source.local.h5ad import read_h5ad
+from genequorum.source.local.matrix import NOT_IN_SAMPLE_TABLE
+from genequorum.source.local.rows import file_kind
+from genequorum.source.local.sample_ids import SampleTable
+from genequorum.source.paths import local_files, sample_files
+from genequorum.study.data import Source
+from genequorum.study.remote import GeoSource, Services
+
+__all__ = ["local_files", "read_source"]
+
+
+def read_source(
+    source: Source,
+    services: Services,
+    *,
+    label: str | None = None,
+    reserved: Sequence[str] = (),
+    features: Collection[str] = (),
+) -> Dataset:
+    """Read and annotate a source.
+
+    `label` and `reserved` name columns that describe samples, in case one table holds them beside
+    the features. `features` are those that a fitted model expects: they settle a bare table's
+    orientation and how its categories are coded, and every probe is then kept.
+    """
+    table = SampleTable(source.samples) if source.samples else None
+    path = source.expression
+    if source.gdc:
+        dataset = with_sample_table(read_gdc(source.gdc, services), table, "the GDC files")
+    elif source.geo:
+        dataset = with_sample_table(read_geo(source.geo, services), table, "the GEO series")
+    elif path is None:
+        raise InputError("The source names no data. Give `expression`, `gdc` or `geo`.")
+    elif path.is_dir():
+        dataset = with_sample_table(read_folder(path, sample_files(source)), table, path)
+    elif file_kind(path) == "h5ad":
+        dataset = with_sample_table(read_h5ad(path), table, path)
+    elif is_series_matrix(path):
+        dataset = with_sample_table(read_geo(GeoSource(series=[str(path)]), services), table, path)
+    else:
+        dataset = read_table(
+            path, table, label=label, reserved=reserved, nominal=source.nominal, features=features
+        )
+    if dataset.values.empty:
+        raise InputError(f"{path} holds no genes or features. Is it the expression table?")
+    dataset = annotate(dataset, source.genes, services, collapse=not features)
+    described_in = source.samples or path
+    dataset.provenance |= {
+        "values_from": path.name if path else "the expression data",
+        "samples_from": described_in.name if described_in else "the sample table",
+        "sha256": checksums(source),
+    }
+    return dataset
+
+
+def with_sample_table(dataset: Dataset, table: SampleTable | None, where: object) -> Dataset:
+    """Add the user's columns to those that came with the values."""
+    if table is None:
+        return dataset
+    names = list(dataset.values.columns)
+    pairing = table.pair_with(names, where, len(names))
+    paired = [names[at] for at in pairing.positions]
+    given = pairing.samples
+    own = dataset.samples.loc[paired].set_axis(given.index, axis="index")
+    unlisted = dict.fromkeys(sorted(set(names) - set(paired)), NOT_IN_SAMPLE_TABLE)
+    return replace(
+        dataset,
+        values=dataset.values[paired].set_axis(given.index, axis="columns"),
+        samples=given.join(own.drop(columns=given.columns, errors="ignore")),
+        dropped=pairing.dropped | dataset.dropped | unlisted,
+    )
+
+
+def checksums(source: Source) -> dict[str, str]:
+    """Of the user's own files; the GDC reader records those of its count files."""
+    digests = {}
+    for path in local_files(source.model_copy(update={"gdc": None})):
+        with path.open("rb") as file:
+            name = path.name if path.name not in digests else f"{path.parent.name}/{path.name}"
+            digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
