@@ -29,7 +29,7 @@ class Genome(Box):
 
     def decode(self, positions: np.ndarray) -> np.ndarray:
         masks = positions > 0.5
-        for row in (~masks.any(axis=1)).nonzero()[0]:
+        for row in np.nonzero(~masks.any(axis=1))[0]:
             masks[row, positions[row].argmax()] = True
         return masks
 
@@ -55,7 +55,7 @@ class Panel(Box):
     def mutate(self, positions: np.ndarray, moves: np.ndarray, rng: np.random.Generator) -> None:
         # Flipping any coordinate would seldom touch the panel: most genes are far from it.
         draws = rng.random((len(moves), max(moves.tolist()), 4))
-        _exchange(positions, self.decode(positions), moves, draws)
+        _exchange(positions, self.decode(positions), self.limit, moves, draws)
 
 
 @njit(cache=True)
@@ -83,11 +83,11 @@ def _mark_highest(
 
 @njit(cache=True)
 def _exchange(
-    positions: np.ndarray, masks: np.ndarray, moves: np.ndarray, draws: np.ndarray
+    positions: np.ndarray, masks: np.ndarray, limit: int, moves: np.ndarray, draws: np.ndarray
 ) -> None:
-    """Each move drops a gene (a quarter of moves), adds one (a quarter), or does both."""
+    """A move drops a gene (a quarter of moves), adds one if there is room, or does both."""
     rows, genes = positions.shape
-    panel = np.empty(genes + 1, np.int64)
+    panel = np.empty(genes, np.int64)
     for row in range(rows):
         size = 0
         for gene in range(genes):
@@ -100,7 +100,7 @@ def _exchange(
             positions[row, gene] = value if masks[row, gene] else min(value, np.float32(1) - value)
         for move in range(moves[row]):
             kind, height = draws[row, move, 0], draws[row, move, 1] / 2
-            if kind < 0.75:
+            if kind < 0.75 or size == limit:
                 positions[row, panel[int(draws[row, move, 2] * size)]] = height
             if kind > 0.25:
                 positions[row, int(draws[row, move, 3] * genes)] = 1 - height

@@ -3,14 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from genequorum.search.fitness.base import Fitness, Parents, Prediction
+from genequorum.search.fitness.lanes import count_bits, trailing_zeros
 
 FEW_GENES = 64  # Summing this many afresh is as quick as finding a sum to start from.
 MOST_SUMS = 160
@@ -118,22 +116,17 @@ def _pack(masks: np.ndarray) -> np.ndarray:
     return words
 
 
-@intrinsic
-def _count_bits(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
 @njit(cache=True)
 def _nearest(subsets: np.ndarray, subset: np.ndarray) -> tuple[int, int, int]:
     """The nearest row, the flips from it (or from no genes, if fewer), and the subset's size."""
     size = 0
     for w in range(len(subset)):
-        size += _count_bits(subset[w])
+        size += count_bits(subset[w])
     nearest, fewest = 0, size
     for row in range(len(subsets)):
         flips = 0
         for w in range(len(subset)):
-            flips += _count_bits(subsets[row, w] ^ subset[w])
+            flips += count_bits(subsets[row, w] ^ subset[w])
         if flips < fewest:
             nearest, fewest = row, flips
     return nearest, fewest, size

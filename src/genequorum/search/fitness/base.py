@@ -12,7 +12,7 @@ Parents = Callable[[], np.ndarray]
 class Fitness(ABC):
     def __init__(self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> None:
         # Kernels are compiled once, for exactly these types.
-        self.values = np.require(values, np.float32, "CW")
+        self.values = np.require(values, np.float32, ["C", "W"])
         self.labels = np.array(labels, np.int64)
         folds = np.asarray(folds)
         names = np.unique(folds[folds >= 0])

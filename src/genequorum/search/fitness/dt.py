@@ -8,59 +8,72 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from genequorum.search.fitness.base import Fitness, Prediction
+from genequorum.search.fitness.lanes import count_bits
 
 MOST_NODES = 4096
 MOST_BYTES = 128 * 2**20
-TIE = np.float32(1e-7)  # Closer values are not split, as in scikit-learn.
 NO_SPLIT, UNKNOWN = -1.0, -2.0
 
 
 class Grower(NamedTuple):
     values: np.ndarray  # [gene, sample]
-    ranks: np.ndarray  # [gene, sample]
+    ranks: np.ndarray  # [gene, sample]: its own rank, then where its run of ties starts and stops
     labels: np.ndarray
     tokens: np.ndarray  # a random word for each sample; a node is known by their XOR
     nodes: np.ndarray  # the node that owns each row of `gains`
     gains: np.ndarray  # [row, gene]
     inverse: np.ndarray  # 1 / n
-    present: np.ndarray  # scratch: one bit for each rank
-    by_rank: np.ndarray  # scratch: the sample at each rank
-    ordered: np.ndarray  # scratch: a node's samples, sorted by one gene
-    counts: np.ndarray  # scratch: a node's samples in each class
-    left: np.ndarray  # scratch: those to the left of a threshold
+    # The node and gene in hand:
+    counts: np.ndarray  # its samples in each class
+    minority: np.ndarray  # its samples outside the commonest class
+    present: np.ndarray  # [word, class]: a bit for the rank of each sample
+    before: np.ndarray  # [word, class]: the bits set in earlier words
+    purities: np.ndarray  # [minority sample, cut below or above it]
 
 
 class DecisionTree(Fitness):
     def __init__(self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> None:
         super().__init__(values, labels, folds)
         genes, samples = self.values.shape
-        ranks = np.empty((genes, samples), np.uint32)
+        ranks = np.empty((genes, samples, 3), np.uint16 if samples < 2**16 else np.uint32)
         for start in range(0, genes, 256):
             part = slice(start, start + 256)
-            np.put_along_axis(ranks[part], self.values[part].argsort(), np.arange(samples), axis=1)
+            _rank(self.values[part], self.values[part].argsort(), ranks[part])
         rows = min(MOST_NODES, max(1, MOST_BYTES // (4 * genes)))
         self.grower = Grower(
             values=self.values,
             ranks=ranks,
             labels=self.labels.astype(np.uint32),
-            tokens=np.random.default_rng(0).integers(2**63, size=samples),
+            tokens=np.random.default_rng(0).integers(0, 2**63, (samples,), np.int64),
             nodes=np.zeros(rows, np.int64),
             gains=np.empty((rows, genes), np.float32),
             inverse=1 / np.maximum(np.arange(samples + 1), 1),
-            present=np.zeros(samples // 64 + 1, np.int64),
-            by_rank=np.zeros(samples, np.uint32),
-            ordered=np.zeros(samples, np.uint32),
             counts=np.zeros(self.classes, np.int64),
-            left=np.zeros(self.classes, np.int64),
+            minority=np.zeros(samples, np.uint32),
+            present=np.zeros((samples // 64 + 1, self.classes), np.int64),
+            before=np.zeros((samples // 64 + 1, self.classes), np.int64),
+            purities=np.zeros((samples, 2)),
         )
 
     def predict(self, genes: np.ndarray) -> Prediction:
         prediction = self._undecided()
         _grow(self.grower, np.array(genes, np.int64), self.folds, self.class_sizes, *prediction)
         return prediction
+
+
+@njit(cache=True)
+def _rank(values: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
+    genes, samples = values.shape
+    for gene in range(genes):
+        row, ascending, start = values[gene], order[gene], 0
+        for stop in range(1, samples + 1):
+            if stop == samples or row[ascending[stop]] > row[ascending[start]]:
+                for rank in range(start, stop):
+                    cell = ranks[gene, ascending[rank]]
+                    cell[0], cell[1], cell[2] = rank, start, stop
+                start = stop
 
 
 @njit(cache=True, error_model="numpy")
@@ -113,70 +126,104 @@ def _grow(
 @njit(error_model="numpy")
 def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[int, float]:
     """The gene and threshold that lower impurity most, or gene -1 at a leaf."""
-    counts, node, squares = grower.counts, 0, 0
-    counts.fill(0)
+    counts, labels, minority, size = grower.counts, grower.labels, grower.minority, len(members)
+    node = squares = commonest = others = 0
+    for label in range(len(counts)):
+        counts[label] = 0
     for sample in members:
-        counts[grower.labels[sample]] += 1
+        counts[labels[sample]] += 1
         node ^= grower.tokens[sample]
-    for count in counts:
-        squares += count * count
-    if squares == len(members) * len(members):
+    for label in range(len(counts)):
+        squares += counts[label] * counts[label]
+        commonest = label if counts[label] > counts[commonest] else commonest
+    if counts[commonest] == size:
         return -1, 0.0
+    # The best cut lies where the class changes (Breiman 1996), so it touches one of these.
+    for sample in members:
+        minority[others] = sample
+        others += labels[sample] != commonest
+    minority = minority[:others]
 
     row = node % len(grower.nodes)
     gains = grower.gains[row]
     if grower.nodes[row] != node:
         grower.nodes[row] = node
-        gains.fill(UNKNOWN)
-    perfect = len(members) - squares / len(members) - 1e-5
-    best, most = -1, NO_SPLIT
-    for gene in genes:
-        if gains[gene] == UNKNOWN:
-            gains[gene] = _best_cut(grower, gene, members, squares)[0]
-        if gains[gene] > most:
-            best, most = gene, gains[gene]
-            if most >= perfect:
-                break
-    return (best, _best_cut(grower, best, members, squares)[1]) if best >= 0 else (-1, 0.0)
+        for gene in range(len(gains)):
+            gains[gene] = UNKNOWN
+    best = _best_gene(grower, genes, members, minority, squares / size, gains)
+    if best < 0:
+        return -1, 0.0
+
+    # Only gains are remembered, so the winner is tried again to find its cut.
+    gene = genes[best]
+    gains[gene] = UNKNOWN
+    _best_gene(grower, genes[best : best + 1], members, minority, squares / size, gains)
+    ranks, values, purities = grower.ranks[gene], grower.values[gene], grower.purities
+    purest, cut, below, above = 0.0, 0, -np.inf, np.inf
+    for other in range(others):
+        for side in range(2):
+            purity, place = purities[other, side], ranks[minority[other], 1 + side]
+            if purity > purest or (purity == purest and place < cut):
+                purest, cut = purity, place
+    for sample in members:
+        below = max(below, values[sample] if ranks[sample, 0] < cut else -np.inf)
+        above = min(above, values[sample] if ranks[sample, 0] >= cut else np.inf)
+    return gene, (below + above) / 2
 
 
 @njit(error_model="numpy")
-def _best_cut(grower: Grower, gene: int, members: np.ndarray, squares: int) -> tuple[float, float]:
-    """One gene's largest fall in size-weighted Gini impurity, and its threshold."""
-    present, by_rank, ordered = grower.present, grower.by_rank, grower.ordered
-    ranks, values, left, inverse = (
-        grower.ranks[gene],
-        grower.values[gene],
-        grower.left,
-        grower.inverse,
-    )
-    # Setting a bit for each member's rank sorts the node in linear time.
-    for sample in members:
-        rank = ranks[sample]
-        present[rank >> 6] |= 1 << (rank & 63)
-        by_rank[rank] = sample
-    size = 0
-    for w in range(len(present)):
-        word, present[w] = present[w], 0
-        while word:
-            ordered[np.uint64(size)] = by_rank[np.uint64(64 * w + trailing_zeros(word))]
-            word &= word - 1
-            size += 1
-    left.fill(0)
-    left_squares, right_squares, best, best_at = 0, squares, 0.0, 0
-    for at in range(size - 1):
-        label = grower.labels[ordered[at]]
-        left_squares += 2 * left[label] + 1
-        right_squares -= 2 * (grower.counts[label] - left[label]) - 1
-        left[label] += 1
-        purity = left_squares * inverse[at + 1] + right_squares * inverse[np.uint64(size - 1 - at)]
-        purity *= values[ordered[at + 1]] > values[ordered[at]] + TIE
-        best_at = at if purity > best else best_at
-        best = max(best, purity)
-    below, above = values[ordered[best_at]], values[ordered[best_at + 1]]
-    if best == 0:
-        return NO_SPLIT, 0.0
-    return best - squares * inverse[size], np.float64(below) / 2 + np.float64(above) / 2
+def _best_gene(
+    grower: Grower,
+    genes: np.ndarray,
+    members: np.ndarray,
+    minority: np.ndarray,
+    node_purity: float,
+    gains: np.ndarray,
+) -> int:
+    """The place in `genes` of the largest gain, or -1 if all are constant. Fills unknown gains.
+
+    Purity is the number of samples less their size-weighted Gini impurity.
+    """
+    present, before, ranks, inverse = grower.present, grower.before, grower.ranks, grower.inverse
+    counts, labels, purities = grower.counts, grower.labels, grower.purities
+    words, classes = present.shape
+    best, most = -1, NO_SPLIT
+    for place in range(len(genes)):
+        gene = np.uint64(genes[place])  # Unsigned indices are not checked for wrapping around.
+        if gains[gene] == UNKNOWN:
+            for sample in members:
+                rank = np.int64(ranks[gene, sample, 0])
+                present[rank >> 6, labels[sample]] |= 1 << (rank & 63)
+            for label in range(classes):
+                count = 0
+                for word in range(words):
+                    before[word, label] = count
+                    count += count_bits(present[word, label])
+            purest = 0.0
+            for other in range(len(minority)):
+                for side in range(2):
+                    cut = np.int64(ranks[gene, minority[other], 1 + side])
+                    word, lower = cut >> 6, (1 << (cut & 63)) - 1
+                    size = left_squares = right_squares = 0
+                    for label in range(classes):
+                        left = before[word, label] + count_bits(present[word, label] & lower)
+                        size += left
+                        left_squares += left * left
+                        right_squares += (counts[label] - left) * (counts[label] - left)
+                    purity = left_squares * inverse[np.uint64(size)]
+                    purity += right_squares * inverse[np.uint64(len(members) - size)]
+                    purity = purity if 0 < size < len(members) else 0.0
+                    purities[other, side] = purity
+                    purest = purity if purity > purest else purest
+            for word in range(words):
+                for label in range(classes):
+                    present[word, label] = 0
+            gains[gene] = purest - node_purity if purest else NO_SPLIT
+        if gains[gene] > most:
+            best, most = place, gains[gene]
+            if most == np.float32(len(members) - node_purity):  # Both sides are pure.
+                break
+    return best
 
 
 @njit

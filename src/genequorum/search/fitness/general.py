@@ -8,6 +8,7 @@ from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
+from genequorum.errors import InputError
 from genequorum.search.fitness.base import Fitness, Prediction
 
 
@@ -23,6 +24,11 @@ class Refitted(Fitness):
     ) -> None:
         super().__init__(values, labels, folds)
         self.estimator = clone(estimator).set_params(**parameters)
+        try:
+            if hasattr(self.estimator, "_parameter_constraints"):
+                self.estimator._validate_params()
+        except ValueError as problem:
+            raise InputError(str(problem)) from None
         for name, value in self.estimator.get_params().items():
             if name.endswith("random_state") and value is None:
                 self.estimator.set_params(**{name: seed})

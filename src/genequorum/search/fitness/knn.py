@@ -1,5 +1,8 @@
 """k nearest neighbours. Samples tied at the k-th distance share the remaining votes."""
 
+from numbers import Real
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -11,11 +14,11 @@ from genequorum.search.fitness.lanes import WIDTH, aligned_zeros, if_less, load,
 
 class NearestNeighbours(DistanceBased):
     def __init__(
-        self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray, *, neighbours: int
+        self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray, *, neighbours: Any
     ) -> None:
         super().__init__(values, labels, folds)
-        if neighbours < 1 or neighbours != int(neighbours):
-            raise InputError(f"knn: neighbours must be a whole number from 1, not {neighbours}.")
+        if not (isinstance(neighbours, Real) and 1 <= float(neighbours) == neighbours // 1):
+            raise InputError(f"knn: neighbours must be a whole number from 1, not {neighbours!r}.")
         samples = len(self.labels)
         # Added to distances, this puts a sample's own fold out of reach. Row -1 bars nothing.
         self._barred = aligned_zeros(self.fold_count + 1, self.length)
@@ -25,6 +28,8 @@ class NearestNeighbours(DistanceBased):
 
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
         prediction = self._undecided()
+        self._nearest.fill(3e38)  # far, yet nearer than a barred sample
+        self._votes.fill(0)
         _vote(total, self.labels, self.folds, self._barred, self._nearest, self._votes, *prediction)
         return prediction
 
@@ -42,7 +47,6 @@ def _vote(
 ) -> None:
     """Each lane is a test sample, and every training sample is shown to all lanes at once."""
     k, length = nearest.shape
-    nearest.fill(3e38)  # far, yet nearer than a barred sample
     for other in range(len(labels)):
         fold = folds[other] % len(barred)
         for at in range(0, length, WIDTH):
@@ -52,7 +56,6 @@ def _vote(
                 store(nearest, (place, at), if_less(new, held, new, held))
                 new = if_less(held, new, new, held)
 
-    votes.fill(0)
     inside, reached = votes[0], votes[1]  # nearer than the k-th distance; no further than it
     one, zero = spread(1), spread(0)
     for other in range(len(labels)):

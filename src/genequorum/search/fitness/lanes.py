@@ -1,4 +1,4 @@
-"""A Numba type for one SIMD register of float32, with arithmetic that acts on every lane.
+"""Processor instructions for Numba: arithmetic on a SIMD register of float32, and bit counts.
 
 Numba vectorises simple loops by itself, but not ones that keep several running sums or an
 arg-max in registers. These functions are callable only from compiled code.
@@ -117,3 +117,13 @@ def largest(_: Any, lanes: Any) -> Any:
         return builder.call(reduce, arguments, fastmath=["nnan"])
 
     return types.float32(LANES), emit
+
+
+@_compiled
+def count_bits(_: Any, word: Any) -> Any:
+    return word(word), lambda _, builder, __, arguments: builder.ctpop(*arguments)
+
+
+@_compiled
+def trailing_zeros(_: Any, word: Any) -> Any:
+    return word(word), lambda _, builder, __, arguments: builder.cttz(*arguments, cgutils.false_bit)

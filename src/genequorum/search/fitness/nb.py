@@ -49,7 +49,10 @@ class NaiveBayes(Additive):
         means, squares = (m.reshape(len(genes), *self._priors.shape) for m in (means, squares))
         overall = (squares * self._priors).sum(axis=2) - (means * self._priors).sum(axis=2) ** 2
         floor = SMOOTHING * np.maximum(overall.max(axis=0), 1e-6)
-        return means, np.maximum(squares - means**2, 0) + floor[:, None]
+        variances = squares - means**2
+        # Beside so small a floor, the rounding left by a constant gene would decide the class.
+        variances[variances < 1e-12 * squares] = 0
+        return means, variances + floor[:, None]
 
     def _terms(self, values: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
         terms = np.zeros((len(values), len(self.labels) * self.classes), np.float32)

@@ -1,6 +1,8 @@
 """Support vector machine with an RBF kernel (gamma = 1 / genes), one class against one."""
 
 import math
+from numbers import Real
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -25,11 +27,11 @@ SLOPE = 2.0  # A sample on the margin gets a probability of 0.88.
 
 class SupportVectors(DistanceBased):
     def __init__(
-        self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray, *, C: float
+        self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray, *, C: Any
     ) -> None:
         super().__init__(values, labels, folds)
-        if not 0 < C < math.inf:
-            raise InputError(f"svm: C must be above 0, not {C}.")
+        if not (isinstance(C, Real) and 0 < float(C) < math.inf):
+            raise InputError(f"svm: C must be a number above 0, not {C!r}.")
         self._penalty = float(C)
         self._kernel = self._zeros()
         self._work = aligned_zeros(4, self.length)

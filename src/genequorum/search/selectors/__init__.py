@@ -32,8 +32,8 @@ SELECTORS = {
     "random": "Random search",
 }
 
-# The least and most that a parameter may be, where that is not 0 and infinity.
-_COUNTS = {"population": (4, inf), "limit": (1, inf), "moves": (1, inf), "rivers": (1, inf)}
+# Counts are whole numbers with these least values. Shares are at most 1. Nothing is negative.
+_COUNTS = {"population": 4, "limit": 1, "moves": 1, "rivers": 1}
 _SHARES = {
     *("cooling", "crossover", "evaporation", "memory_rate"),
     *("modification", "mutation", "pitch_rate", "pressure"),
@@ -60,7 +60,7 @@ def _function(name: str) -> Callable[..., None]:
 
 
 def _checked(name: str, key: str, value: Any) -> float:
-    least, most = _COUNTS.get(key, (0, 1 if key in _SHARES else inf))
+    least, most = _COUNTS.get(key, 0), 1 if key in _SHARES else inf
     number = float(value) if isinstance(value, Real) else inf
     if not least <= number <= most or number == inf or (key in _COUNTS and number % 1):
         kind = "a whole number" if key in _COUNTS else "a number"

@@ -5,8 +5,8 @@ import numpy as np
 from genequorum.search.objective import Objective
 from genequorum.search.selectors.population import (
     chance,
-    mix,
     keep_fittest,
+    mix,
     rank_weights,
     roulette,
     scatter,

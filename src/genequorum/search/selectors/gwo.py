@@ -17,5 +17,5 @@ def search(objective: Objective, rng: np.random.Generator, *, population: int = 
     leaders, leader_costs = wolves[top], costs[top]  # alpha, beta and delta
     while objective.remaining:
         reach = 2 * (1 - objective.progress)
-        wolves = confine(sum(encircle(rng, leader, wolves, reach) for leader in leaders) / 3)
+        wolves = confine(np.mean([encircle(rng, leader, wolves, reach) for leader in leaders], 0))
         keep_fittest(objective, leaders, leader_costs, wolves)
