@@ -73,9 +73,9 @@ def request(
             if accept(reply.content):
                 return reply.content
         if is_web_page(reply.content):
-            raise InputError(
-                f"{url} answered with a web page (a robot check or a proxy's login), not data. Try "
-                "again later, or save the file with a browser and give its path in the study file."
+            raise FailedAttemptError(
+                "the reply was a web page, such as a robot check or a proxy's login. If that "
+                "lasts, save the file with a browser and give its path in the study file"
             )
         raise FailedAttemptError("the reply was cut off or failed its checksum")
 

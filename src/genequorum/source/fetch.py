@@ -21,7 +21,8 @@ def fetch_all(sources: list[Source], enrichment: Enrichment, services: Services)
         "gene_sets": {name: fetch_library(name, services) for name in libraries}
     }
     unnamed = any(source.expression and not source.genes for source in sources)
-    if services.annotation or "wikipathways" in libraries or (libraries and unnamed):
+    has_other_ids = "wikipathways" in libraries or (libraries and unnamed)
+    if services.annotation or (has_other_ids and not enrichment.gene_table):
         record["annotation"] = fetch_human_genes(services)
     record["geo"] = [fetch_geo(source.geo, services) for source in sources if source.geo]
     record["gdc"] = [fetch_gdc(source.gdc, services) for source in sources if source.gdc]

@@ -9,8 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from genequorum.errors import InputError
-from genequorum.source.downloads import checksum
-from genequorum.source.packing import DAMAGED, unpack, unreadable
+from genequorum.source.packing import unreadable
 
 STAR_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?:#.*\n)*(?=gene_id\t)")
 TEXT_COLUMNS = ["gene_id", "gene_name", "gene_type"]
@@ -33,22 +32,14 @@ def parse_counts(text: bytes, with_names: bool) -> pa.Table:
     )
 
 
-def assemble(
-    files: Iterable[tuple[str, str, bytes, str]],
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, str]]:
-    """Counts, genes and checksums from (column name, place, content, published MD5 or blank)."""
+def assemble(files: Iterable[tuple[str, str, bytes]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Counts and genes from each file's column name, place and text."""
     columns: dict[str, np.ndarray] = {}
-    checksums: dict[str, str] = {}
     first, first_place = None, ""
-    for column, place, content, published in files:
+    for column, place, text in files:
         try:
-            text = unpack(content)
-            checksums[column] = checksum(text)
-            # HTSeq files were published packed, so an unpacked one cannot be checked.
-            if published and published != checksums[column] and STAR_HEADER.match(text):
-                raise ValueError("its MD5 is not the one that the GDC published")
             table = parse_counts(text, with_names=first is None)
-        except (*DAMAGED, pa.ArrowException) as error:
+        except (ValueError, pa.ArrowException) as error:
             raise unreadable(place, error) from None
         if first is None:
             first, first_place = table, place
@@ -59,7 +50,7 @@ def assemble(
             )
         columns[column] = table["unstranded"].to_numpy()
     if first is None:
-        return pd.DataFrame(), pd.DataFrame(), {}
+        return pd.DataFrame(), pd.DataFrame()
     genes = first.to_pandas().reindex(columns=TEXT_COLUMNS, fill_value="").set_index("gene_id")
     genes = genes.rename(columns={"gene_name": "symbol"}).rename_axis(None)
     kept = ~genes.index.str.contains(NOT_GENES)
@@ -70,4 +61,4 @@ def assemble(
     for row, column in zip(matrix, order, strict=True):
         row[:] = columns.pop(column)[kept]
     counts = pd.DataFrame(matrix.T, index=genes.index[kept], columns=order, copy=False)
-    return counts, genes[kept], checksums
+    return counts, genes[kept]

@@ -12,6 +12,7 @@ from genequorum.errors import InputError
 from genequorum.source.downloads import Cache, checksum, request
 from genequorum.source.gdc.api import list_project
 from genequorum.source.gdc.catalogue import CountFile, catalogue
+from genequorum.source.gdc.clinical import describe_patients, diagnoses_of_cases
 from genequorum.source.gdc.tcgabiolinks import download_with_tcgabiolinks
 from genequorum.source.names import listed
 from genequorum.study.remote import GdcSource, Services
@@ -54,6 +55,9 @@ def fetch_gdc(source: GdcSource, services: Services) -> dict[str, Any]:
         lambda: (services.gdc, json.dumps(list_project(project, services)).encode()),
     )
     listing = json.loads(cache.read(listing_name(source)))
+    if source.stage_field and not source.portal_files("clinical"):
+        # A misspelt field should not wait for the download.
+        describe_patients(diagnoses_of_cases(listing["cases"]), source.stage_field)
     record = {"project": project, "release": listing["release"], "listing": receipt}
     if source.folder:
         return record

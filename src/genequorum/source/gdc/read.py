@@ -5,18 +5,18 @@ import tarfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 
 from genequorum.errors import InputError
 from genequorum.source.dataset import Dataset
-from genequorum.source.downloads import Cache
+from genequorum.source.downloads import Cache, checksum
 from genequorum.source.gdc import clinical
 from genequorum.source.gdc.catalogue import CountFile, catalogue, plain_file_name
 from genequorum.source.gdc.counts import assemble
 from genequorum.source.gdc.download import cached_name, listing_name, needs_listing, of_wanted_types
-from genequorum.source.packing import DAMAGED, unreadable
+from genequorum.source.packing import DAMAGED, unpack, unreadable
 from genequorum.study.remote import COUNT_FILE, GdcSource, Services
 
 
@@ -34,14 +34,14 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
     wanted = {file.name: file for file in of_wanted_types(files, source)}
     samples, notes = _sample_table(ids, source, listing)
 
-    seen: set[str] = set()
+    seen: dict[str, str] = {}
     if source.folder:
-        contents = _on_disk(source, wanted, seen)
+        texts = _on_disk(source, wanted, seen)
     else:
-        contents = ((f, f.name, cache.read(cached_name(source, f), f.md5)) for f in wanted.values())
-    counts, genes, checksums = assemble(
-        (ids[file], place, content, file.md5) for file, place, content in contents
-    )
+        seen = {file.name: file.md5 for file in wanted.values()}
+        texts = ((f, f.name, cache.read(cached_name(source, f), f.md5)) for f in wanted.values())
+    counts, genes = assemble((ids[file], place, text) for file, place, text in texts)
+    checksums = {ids[file]: seen[name] for name, file in wanted.items() if name in seen}
     if counts.empty:
         raise InputError(
             f"{source.folder} holds none of the {len(wanted):,} count files described, such as "
@@ -54,14 +54,14 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
         for file in files
         if ids[file] not in checksums
     }
-    for name in sorted(seen - {file.name for file in files}):
+    for name in sorted(seen.keys() - {file.name for file in files}):
         dropped[name] = "the project, metadata and sample sheet do not list this file"
     if len(checksums) < len(wanted):
         notes.append(f"Only {len(checksums):,} of {len(wanted):,} count files are in the folder.")
     provenance = {
         "project": source.project,
         "release": listing.get("release", "not stated"),
-        "md5": dict(sorted(checksums.items())),
+        "md5": checksums,
     }
     return Dataset(counts, samples.loc[counts.columns], genes, dropped, notes, {"gdc": provenance})
 
@@ -119,29 +119,36 @@ def _sample_table(
 
 
 def _on_disk(
-    source: GdcSource, wanted: dict[str, CountFile], seen: set[str]
+    source: GdcSource, wanted: dict[str, CountFile], seen: dict[str, str]
 ) -> Iterator[tuple[CountFile, str, bytes]]:
-    """Each wanted file once. The names of all count files met are added to `seen`."""
-
-    def first_sight(name: str) -> CountFile | None:
-        name = plain_file_name(name)
-        if name in seen or not COUNT_FILE.fullmatch(name):
-            return None
-        seen.add(name)
-        return wanted.get(name)
-
-    path = Path()
+    """Each wanted file once. `seen` collects the names of all count files, with checksums."""
+    place = ""
     try:
         for path in source.count_files():
-            if COUNT_FILE.fullmatch(path.name):
-                if file := first_sight(path.name):
-                    yield file, str(path), path.read_bytes()
-                continue
-            with tarfile.open(path) as archive:
-                for member in archive:
-                    if (file := first_sight(member.name)) and (
-                        stream := archive.extractfile(member)
-                    ):
-                        yield file, f"{member.name} in {path}", stream.read()
+            place = str(path)
+            for name, stream in _members(path):
+                if name in seen or not COUNT_FILE.fullmatch(name):
+                    continue
+                seen[name] = ""
+                if file := wanted.get(name):
+                    place = str(path) if name in path.name else f"{name} in {path}"
+                    text = unpack(stream.read())
+                    seen[name] = checksum(text)
+                    # HTSeq files were published packed, and repacking changes their MD5.
+                    if file.md5 not in ("", seen[name]) and name.endswith(".tsv"):
+                        raise ValueError("its MD5 is not the one that the GDC published")
+                    yield file, place, text
     except DAMAGED as error:
-        raise unreadable(path, error) from None
+        raise unreadable(place, error) from None
+
+
+def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """A count file itself, or the files in a cart's archive."""
+    if COUNT_FILE.fullmatch(path.name):
+        with path.open("rb") as file:
+            yield plain_file_name(path.name), file
+        return
+    with tarfile.open(path) as archive:
+        for member in archive:
+            if member.isfile() and (stream := archive.extractfile(member)):
+                yield plain_file_name(member.name), stream

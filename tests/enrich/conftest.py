@@ -1,0 +1,1 @@
+from loopback.fixtures import server, services  # noqa: F401

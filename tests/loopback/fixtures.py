@@ -1,0 +1,17 @@
+"""Fixtures for a conftest.py to import."""
+
+import pytest
+
+from genequorum.study.remote import Services
+from loopback.server import Loopback
+
+
+@pytest.fixture
+def server():
+    with Loopback() as running:
+        yield running
+
+
+@pytest.fixture
+def services(server, tmp_path):
+    return Services(**server.services(tmp_path / "cache"))
