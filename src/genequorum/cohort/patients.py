@@ -35,8 +35,11 @@ def describe_samples(
         return one_spelling(table[name]) if name else blank
 
     texts = table.get("barcode", blank)
-    texts = texts.where(texts.map(parse_barcode) != Barcode(), table.index) if len(table) else texts
-    barcodes = pd.DataFrame(map(parse_barcode, texts), table.index, Barcode._fields)
+    fullest = (
+        max(parse_barcode(text), parse_barcode(str(sample)), key=lambda parts: len("".join(parts)))
+        for sample, text in texts.items()
+    )
+    barcodes = pd.DataFrame(fullest, table.index, Barcode._fields)
     if settings.batch:
         batch = one_spelling(column(table, settings.batch, where))
     elif not plain_column(others, "batch") and "series" in others and table["series"].nunique() > 1:
@@ -72,6 +75,9 @@ def patients(
     elif name := plain_column(others, "patient"):
         found = table[name]
         notes.append(f"Patients come from the column {name!r}.")
+    elif not from_barcode.any() and (name := repeated_ids(table[others])):
+        found = table[name]
+        notes.append(f"Rows that share an id in the column {name!r} count as one patient.")
     else:
         found = from_barcode
     if settings.patient_pattern:
@@ -79,6 +85,13 @@ def patients(
     found = one_spelling(found.where(one_spelling(found) != "", from_barcode))
     own = ids.where(~ids.isin(found), "sample " + ids)
     return found.where(found != "", own)
+
+
+def repeated_ids(table: pd.DataFrame) -> str | None:
+    """A column of sample ids in which some repeat, as they do for technical replicates."""
+    name = plain_column(table.columns, "sample")
+    distinct = table[name].nunique() if name else 0
+    return name if max(5, len(table) / 10) < distinct < len(table) else None
 
 
 def by_pattern(cells: pd.Series, pattern: str, notes: list[str]) -> pd.Series:

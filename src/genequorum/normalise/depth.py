@@ -6,16 +6,16 @@ at random makes a deep library what a shallow run of the same sample would have 
 """
 
 import hashlib
+from statistics import NormalDist
 
 import numpy as np
 
 from genequorum.seeds import stream
 
-UNEVEN = 4
-"""Libraries are uneven if some cut leaves two groups whose medians are this far apart..."""
-UNEVEN_WITH_GAP = 2
-"""...or this far, if the cut explains `GAP` of the variance of log size (0.64 for a bell curve)."""
-GAP = 0.85
+ORDINARY_SPREAD = 0.65
+"""The largest standard deviation of log size that is ordinary: quartiles 2.4-fold apart."""
+ORDINARY_RATIO = 4.5
+"""The largest ordinary ratio between any group of libraries and the rest."""
 FAILED = 30
 """A library this much smaller than the median does not set the depth for the rest."""
 
@@ -27,13 +27,15 @@ def usable_sizes(sizes: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 def is_uneven(sizes: np.ndarray) -> bool:
+    """Whether some cut leaves a shallow and a deep group whose medians are unusually far apart."""
     usable, group = usable_sizes(sizes)
-    logs, n = np.log(usable), len(usable)
-    cuts = np.arange(group, n - group + 1)
-    ratios = usable[(cuts + n - 1) // 2] / usable[cuts // 2]
-    below = np.cumsum(logs - logs.mean())[cuts - 1]
-    has_gap = below**2 / (cuts * (n - cuts)) > GAP * logs.var()
-    return bool((ratios > np.where(has_gap, UNEVEN_WITH_GAP, UNEVEN)).any())
+    n = len(usable)
+    quantile = NormalDist(sigma=ORDINARY_SPREAD).inv_cdf
+    for cut in range(group, n - group + 1):
+        ordinary = np.exp(quantile((cut + n) / (2 * n)) - quantile(cut / (2 * n)))
+        if usable[(cut + n - 1) // 2] / usable[cut // 2] > min(ordinary, ORDINARY_RATIO):
+            return True
+    return False
 
 
 def shallow_depth(sizes: np.ndarray) -> float:

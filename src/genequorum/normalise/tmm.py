@@ -1,10 +1,24 @@
 """TMM (Robinson and Oshlack 2010) and log-CPM, computed as edgeR does by default."""
 
+import math
+
 import numpy as np
 
 TRIM_RATIO = 0.3
 TRIM_ABUNDANCE = 0.05
 PRIOR_COUNT = 2.0
+
+
+# Trimming turns on ties between ratios, so the last bit counts. `total` and `log2` round as R does;
+# NumPy's own sum and logarithm do not, and its logarithm also varies with the processor.
+
+
+def total(counts: np.ndarray) -> float:
+    return float(np.nancumsum(counts, dtype=np.longdouble)[-1])
+
+
+def log2(values: np.ndarray) -> np.ndarray:
+    return np.fromiter(map(math.log2, values.data), float, len(values))
 
 
 def untrimmed(values: np.ndarray, share: float) -> np.ndarray:
@@ -24,16 +38,16 @@ def untrimmed(values: np.ndarray, share: float) -> np.ndarray:
 
 def raw_factor(counts: np.ndarray, reference: np.ndarray) -> float:
     """One sample's factor against a reference. Genes that are NaN in the sample are skipped."""
-    size, reference_size = np.nansum(counts), reference.sum()
+    size, reference_size = total(counts), total(reference)
     both = (counts > 0) & (reference > 0)
     if not both.any():
         return 1.0
     counts, reference = counts[both], reference[both]
     share, reference_share = counts / size, reference / reference_size
-    ratio = np.log2(share / reference_share)
+    ratio = log2(share / reference_share)
     if np.abs(ratio).max() < 1e-6:
         return 1.0
-    abundance = (np.log2(share) + np.log2(reference_share)) / 2
+    abundance = (log2(share) + log2(reference_share)) / 2
     variance = (size - counts) / size / counts
     variance += (reference_size - reference) / reference_size / reference
     kept = untrimmed(ratio, TRIM_RATIO) & untrimmed(abundance, TRIM_ABUNDANCE) & (variance > 0)
@@ -45,7 +59,7 @@ def raw_factor(counts: np.ndarray, reference: np.ndarray) -> float:
 def tmm_factors(counts: np.ndarray) -> np.ndarray:
     """A factor for each column of genes x samples; their geometric mean is 1."""
     seen = counts.any(axis=1)
-    quartiles = np.array([np.quantile(sample[seen], 0.75) / sample.sum() for sample in counts.T])
+    quartiles = np.array([np.quantile(sample[seen], 0.75) / total(sample) for sample in counts.T])
     if np.median(quartiles) < 1e-20:
         chosen = np.argmax([np.sqrt(sample).sum() for sample in counts.T])
     else:

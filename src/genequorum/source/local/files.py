@@ -45,10 +45,11 @@ def samples_are_rows(
 ) -> bool:
     across, down = grid.row(0), grid.column(0)
     if table:
-        matched = table.id_column(across)[1]
-        if matched > len(table.table) / 2 and grid.height > grid.width:
-            return False
-        return table.id_column(down)[1] > matched
+        # The shorter side first: it is cheap, and numbered genes cannot pass for its samples.
+        shorter, longer = sorted((across, down), key=len)
+        matched = table.id_column(shorter)[1]
+        convincing = matched > max(2, min(len(table.table), len(shorter)) / 2)
+        return (shorter if convincing or table.id_column(longer)[1] <= matched else longer) is down
     if label:
         return bool(label.isdecimal() or look_up(label, across) or not look_up(label, down))
     stems = {feature.partition("=")[0].partition(".")[0] for feature in features}

@@ -14,7 +14,8 @@ from genequorum.errors import InputError
 from genequorum.source.local.rows import FORMATS, HEAD_ROWS, Row, file_kind, open_rows
 from genequorum.source.names import tidy
 
-MAX_CELLS = 1_000_000_000
+MAX_BYTES = 10_000_000_000
+MAX_CELLS = 500_000_000
 MAX_SIDE = 2_000_000
 BLOCK_CELLS = 200_000
 Positions = Sequence[int] | np.ndarray
@@ -71,7 +72,10 @@ def check_size(path: Path, height: int, width: int) -> None:
 
 
 def read_grid(path: Path) -> Grid:
-    if file_kind(path) == "parquet":
+    kind = file_kind(path)
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB. Keep part of it.")
+    if kind == "parquet":
         return parquet_grid(path)
     with open_rows(path) as (rows, separator):
         head = from_header(list(islice(rows, HEAD_ROWS)), path)
@@ -111,7 +115,7 @@ def from_header(head: list[Row], path: Path) -> list[Row]:
     """Drop titles and comments above the table, and give its first row the table's width."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
     if not any(filled):
-        raise InputError(f"{path} is empty. Export the table again.")
+        raise InputError(f"{path} is empty, or holds no table. Export the table again.")
     counts = [count for count in filled if count]
     usual = max(median(counts[len(counts) // 2 :]), min(2, max(counts)))
 

@@ -33,6 +33,11 @@ def read_matrix(grid: Grid, table: SampleTable | None, described: Sequence[str] 
     if table:
         names = [header[at] for at in offered]
         pairing = table.pair_with(names, grid.path, len(numeric))
+        if header[id_column] in pairing.dropped and not is_text[id_column]:
+            raise InputError(
+                f"{grid.path} starts with the sample {header[id_column]!r}. Put the gene ids in "
+                "its first column."
+            )
         columns, samples = [offered[at] for at in pairing.positions], pairing.samples
         unlisted = (header[at] or f"column {at + 1}" for at in sorted(set(numeric) - set(columns)))
         dropped = pairing.dropped | dict.fromkeys(unlisted, NOT_IN_SAMPLE_TABLE)
@@ -71,10 +76,10 @@ def is_annotation(name: str) -> bool:
 
 
 def gene_column(grid: Grid, header: list[str], is_text: np.ndarray) -> int:
-    """The first column, unless that only numbers the rows or is a sample's."""
+    """The first column, unless that is empty, only numbers the rows or is a sample's."""
     if is_text[0] or is_plain(header[0], "gene", "symbol") or not is_text.any():
         return 0
-    if numbers_rows(grid, 0, 1) and is_text[1]:
+    if is_text[1] and (numbers_rows(grid, 0, 1) or not any(grid.column(0))):
         return 1
     return grid.width - 1 if header[0] and is_text[-1] and not is_annotation(header[0]) else 0
 

@@ -11,7 +11,8 @@ from genequorum.source.local.grid import BLOCK_CELLS, Grid, Positions
 from genequorum.source.names import BLANKS, NA_WORDS
 
 MISSING = pa.array(sorted(BLANKS | NA_WORDS | {"none"}))
-GROUPING = "[ \u00a0\u202f\u2009'’]"
+LARGEST = 1e30
+GROUPING = "[ '’]"
 NUMBER_LIKE = rf"^[-+]?([.,]?\d([\d.,]|{GROUPING})*(e[-+]?\d+)?|inf|infinity)$"
 
 
@@ -27,7 +28,8 @@ STYLES = {".": style(".", ","), ",": style(",", ".")}
 def cleaned(cells: pa.Array) -> pa.Array:
     """Trimmed, in lower case, and null where missing."""
     cells = pc.ascii_lower(pc.utf8_trim_whitespace(cells))
-    cells = pc.replace_substring(cells, "−", "-")
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
     return pc.if_else(pc.is_in(cells, MISSING), None, cells)
 
 
@@ -56,16 +58,24 @@ def read_numbers(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
     values = np.empty((len(rows), len(columns)))
     try:
         fill(values, grid, rows, columns, None)
-        # Where semicolons separate cells, 1.234 may well be a thousand and more.
-        plain = grid.separator != ";" and not np.isinf(values).any()
+        plain = not may_group_with_points(values, grid, rows, columns)
     except pa.ArrowInvalid:
         plain = False
     if not plain:
         fill(values, grid, rows, columns, decimal_mark(grid, rows, columns))
-    if np.isinf(values).any() or (np.abs(values) > 1e30).any():
-        row, column = np.argwhere(np.abs(values) > 1e30)[0]
+    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
+        row, column = np.argwhere(huge)[0]
         raise not_a_number(grid, rows[row], columns[column])
     return values
+
+
+def may_group_with_points(
+    values: np.ndarray, grid: Grid, rows: Positions, columns: Positions
+) -> bool:
+    """Whether every 1.234 could be a thousand and more, as some spreadsheets write it."""
+    if grid.separator in (",", "") or (values >= 1000).any():
+        return False
+    return all(matches(cleaned(cells), STYLES[","]).all() for cells in grid.cells(rows, columns))
 
 
 def fill(

@@ -53,18 +53,20 @@ def read_records(
         described |= {*named.values()} | ({id_column} if id_column is not None else set())
         shown = described | {at for at, name in enumerate(header) if is_plain(name, "sex")}
         columns = {names[at]: at for at in sorted(shown - {*named.values()})} | named
+        ids = [""] * len(rows) if id_column is None else grid.column(id_column, start)
         samples = pd.DataFrame(
             {name: grid.column(at, start) for name, at in columns.items()},
-            index=[f"row {n}" for n in range(1, len(rows) + 1)]
-            if id_column is None
-            else grid.column(id_column, start),
+            index=[name or f"row {n}" for n, name in enumerate(ids, 1)],
         )
     measured = [at for at in range(grid.width) if at not in described]
     if not measured:
         raise InputError(f"{grid.path} has no feature columns. Is it the expression table?")
     refuse_dates([names[at] for at in measured], lambda at: grid.place(0, measured[at]))
 
-    notes: list[str] = []
+    notes = []
+    if len(described) > 1:
+        aside = listed((names[at] for at in sorted(described)), 10)
+        notes.append(f"These columns describe samples and are not features: {aside}.")
     known = known_categories(features)
     coded = [at for at in measured if nominal or is_text[at] or fold(names[at]) in known]
     numeric = sorted(set(measured) - set(coded))
@@ -125,9 +127,9 @@ def sample_column(
     candidates += [0] if is_text[0] or 0 in described else []
     candidates += [at for at in sorted(described) if is_plain(names[at], "patient")]
     for at in candidates:
-        ids = grid.column(at, start)
+        ids = [name for name in grid.column(at, start) if name]
         # With so few rows, a category can be distinct by chance.
         convincing = at in described or len(ids) > 3 or grid.width > 100
-        if at != label and convincing and all(ids) and len(set(ids)) == len(ids):
+        if at != label and convincing and len(set(ids)) == len(ids) > grid.height / 2 - 1:
             return at
     return None

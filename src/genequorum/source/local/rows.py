@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -28,6 +29,8 @@ SIGNATURES = {
     b"PAR1": "parquet",
     b"\x89HDF": "h5ad",
 }
+CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+END = "\uffff"
 FORMATS = "Save the table as CSV or TSV (UTF-8, gzipped or not), xlsx or Parquet."
 
 
@@ -63,8 +66,11 @@ def open_rows(path: Path) -> Iterator[tuple[Iterator[Row], str]]:
 def encoding_of(start: bytes, path: Path) -> str:
     whole_lines = start.rpartition(b"\n")[0] if len(start) == 4_000_000 else start
     usual = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(whole_lines, cp_isolation=usual, preemptive_behaviour=False).best()
-    if match is None:
+    # No table is too messy to be text, hence the high threshold.
+    match = from_bytes(
+        whole_lines, threshold=99, cp_isolation=usual, preemptive_behaviour=False
+    ).best()
+    if match is None or len(CONTROL.findall(str(match)[:10_000])) > 3 + len(start[:10_000]) / 50:
         raise InputError(f"{path} is not a table in a known format or encoding. {FORMATS}")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
@@ -100,12 +106,12 @@ def split_lines(lines: Iterator[str], separator: str, path: Path) -> Iterator[Ro
             yield number, line.split() if separator == " " else line.rstrip("\n").split(separator)
             continue
         # A quoted cell may hold line breaks, so the reader may take further lines.
-        rest = chain([line], (later for _, later in numbered), ["\0"])
+        rest = chain([line], (later for _, later in numbered), [END])
         try:
             cells = next(csv.reader(rest, delimiter=separator, skipinitialspace=True))
         except csv.Error:
-            cells = ["\n\0"]
-        if cells[-1].endswith("\0"):
+            cells = [END]
+        if cells[-1].endswith(END):
             raise InputError(f'{path}, line {number} opens a quote (") and never closes it.')
         yield number, cells
 
@@ -115,7 +121,7 @@ def sheet_rows(path: Path) -> Iterator[Row]:
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     for name in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height > 1 and sheet.width > 1:
             for number, cells in enumerate(sheet.iter_rows(), 1):
                 yield number, [cell_text(cell) for cell in cells]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -18,15 +19,17 @@ FILE_ENDING = re.compile(
 )
 
 
+@cache
 def loose(name: str) -> str:
     """A key that survives R's dotted names, and featureCounts' use of file paths."""
     if FILE_ENDING.search(name):
         *folders, file = re.split(r"[/\\]", FILE_ENDING.sub("", name))
         name = file or (folders or [""])[-1]
     key = re.sub(r"[\W_]+", ".", name.casefold())
-    return re.sub(r"^x(?=[\d.])|(?<=^\d)\.0$", "", key).strip(".")
+    return re.sub(r"^x(?=[\d.])", "", key).strip(".")
 
 
+@cache
 def unpadded(name: str) -> str:
     """A key for numeric ids that a spreadsheet stripped of their leading zeros."""
     return loose(fold(name)).lstrip("0")
