@@ -40,13 +40,14 @@ def run_search(
 ) -> SearchResult:
     """Search the rows of `values`: any subset of them, or at most `max_genes`."""
     select = load_selector(selector, selector_parameters)
-    # Ties go to the first gene. Shuffled, no gene collects votes for its place in the table.
-    order = rng.permutation(len(values))
+    space: Box = Genome(len(values))
+    order = np.arange(len(values))
+    if max_genes is not None:
+        # Ties go to the first gene. Shuffled, no gene collects votes for its place in the pool.
+        space, order = Panel(len(values), max_genes), rng.permutation(order)
+        values = values[order]
     seed = int(rng.integers(2**32))
-    fitness = make_fitness(
-        classifier, values[order], labels, folds, seed=seed, **classifier_parameters
-    )
-    space = Genome(len(values)) if max_genes is None else Panel(len(values), max_genes)
+    fitness = make_fitness(classifier, values, labels, folds, seed=seed, **classifier_parameters)
     objective = SubsetObjective(
         space, evaluations, fitness, make_loss(loss, labels, folds), size_penalty
     )

@@ -203,10 +203,10 @@ def _best_gene(
             for other in range(len(minority)):
                 for side in range(2):
                     cut = np.int64(ranks[gene, minority[other], 1 + side])
-                    word, lower = cut >> 6, (1 << (cut & 63)) - 1
+                    last, lower = cut >> 6, (1 << (cut & 63)) - 1
                     size = left_squares = right_squares = 0
                     for label in range(classes):
-                        left = before[word, label] + count_bits(present[word, label] & lower)
+                        left = before[last, label] + count_bits(present[last, label] & lower)
                         size += left
                         left_squares += left * left
                         right_squares += (counts[label] - left) * (counts[label] - left)

@@ -23,7 +23,7 @@ class NearestNeighbours(DistanceBased):
         # Added to distances, this puts a sample's own fold out of reach. Row -1 bars nothing.
         self._barred = aligned_zeros(self.fold_count + 1, self.length)
         self._barred[:-1, :samples][~self.training] = np.inf
-        self._nearest = aligned_zeros(min(int(neighbours), samples), self.length)
+        self._nearest = aligned_zeros(int(min(float(neighbours), samples)), self.length)
         self._votes = aligned_zeros(2, self.classes, self.length)
 
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:

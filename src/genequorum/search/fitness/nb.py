@@ -19,6 +19,8 @@ KNEE = 7.0
 class NaiveBayes(Additive):
     def __init__(self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> None:
         super().__init__(values, labels, folds)
+        # Sums are [class, sample], flattened. Of two classes, the first's terms are always zero.
+        self._kept = slice(len(self.labels) if self.classes == 2 else 0, None)
         self._priors = self.class_sizes / self.class_sizes.sum(axis=1, keepdims=True)
         with np.errstate(divide="ignore"):
             self._log_priors = np.log(self._priors)
@@ -30,7 +32,7 @@ class NaiveBayes(Additive):
         for start in range(0, len(genes), CHUNK):
             part = slice(start, start + CHUNK)
             terms = self._terms(self.values[genes[part]], means[part], variances[part])
-            total += terms.sum(axis=0, dtype=float)
+            total[self._kept] += terms.sum(axis=0, dtype=float)
         return self._classify(total, len(genes))
 
     @cached_property
@@ -55,7 +57,7 @@ class NaiveBayes(Additive):
         return means, variances + floor[:, None]
 
     def _terms(self, values: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
-        terms = np.zeros((len(values), len(self.labels) * self.classes), np.float32)
+        terms = np.zeros((len(values), len(self._scratch[self._kept])), np.float32)
         heights = np.where(self.class_sizes > 0, -0.5 * np.log(variances), -1e30)
         _log_likelihoods(values, self.folds, means, 0.5 / variances, heights, terms)
         return terms
@@ -64,7 +66,7 @@ class NaiveBayes(Additive):
         return np.zeros(len(self.labels) * self.classes)
 
     def _update(self, total: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
-        _add(total, self._table, added, removed)
+        _add(total[self._kept], self._table, added, removed)
 
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
         prediction = self._undecided()
@@ -81,31 +83,40 @@ def _log_likelihoods(
     heights: np.ndarray,
     terms: np.ndarray,
 ) -> None:
-    """Each term is relative to the gene's likeliest class, so float32 keeps what decides."""
-    classes = means.shape[2]
-    exact = np.empty(classes)
+    """Terms are relative to the first of two classes, or else to the likeliest.
+
+    That way float32 keeps what decides, even where a class has no variance.
+    """
+    samples, classes = len(folds), means.shape[2]
+    first = 1 if classes == 2 else 0
+    exact, reference = np.empty((classes, samples)), np.empty(samples)
     for gene in range(len(values)):
-        for sample in range(len(folds)):
-            fold, top = folds[sample], -np.inf
-            if fold < 0:
-                continue
-            for label in range(classes):
-                cell = (gene, fold, label)
+        for label in range(classes):
+            for sample in range(samples):
+                cell = (gene, max(folds[sample], 0), label)
                 gap = values[gene, sample] - means[cell]
-                exact[label] = heights[cell] - sharpness[cell] * gap * gap
-                top = max(top, exact[label])
-            for label in range(classes):
-                terms[gene, sample * classes + label] = exact[label] - top
+                term = exact[label, sample] = heights[cell] - sharpness[cell] * gap * gap
+                if label == 0 or (classes > 2 and term > reference[sample]):
+                    reference[sample] = term
+        for label in range(first, classes):
+            row = terms[gene, (label - first) * samples :]
+            for sample in range(samples):
+                row[sample] = exact[label, sample] - reference[sample]
 
 
 @njit(cache=True)
 def _add(total: np.ndarray, table: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
-    for gene in added:
-        for cell in range(len(total)):
-            total[cell] += table[gene, cell]
-    for gene in removed:
-        for cell in range(len(total)):
-            total[cell] -= table[gene, cell]
+    for genes, sign in (added, 1.0), (removed, -1.0):
+        spare = len(genes) % 4
+        for gene in genes[:spare]:
+            for cell in range(len(total)):
+                total[cell] += sign * table[gene, cell]
+        # Four rows at once hide the wait for memory.
+        for at in range(spare, len(genes), 4):
+            a, b, c, d = genes[at], genes[at + 1], genes[at + 2], genes[at + 3]
+            for cell in range(len(total)):
+                rows = np.float64(table[a, cell]) + table[b, cell] + table[c, cell] + table[d, cell]
+                total[cell] += sign * rows
 
 
 @njit(cache=True, error_model="numpy")
@@ -122,7 +133,7 @@ def _posteriors(
             continue
         top, mass = -np.inf, 0.0
         for label in range(classes):
-            joint = total[sample * classes + label] + log_priors[folds[sample], label]
+            joint = total[label * samples + sample] + log_priors[folds[sample], label]
             probabilities[sample, label] = joint
             if joint > top:
                 decisions[sample], top = label, joint
