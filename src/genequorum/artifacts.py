@@ -59,6 +59,8 @@ def write_parquet(path: FilePath, table: pd.DataFrame) -> None:
         table.to_parquet(scratch)
 
 
-def write_tsv(path: FilePath, table: pd.DataFrame) -> None:
+def write_tsv(path: FilePath, table: pd.DataFrame, digits: int = 6) -> None:
     with atomic(path) as scratch:
-        table.to_csv(scratch, sep="\t", index=False, float_format="%.6g", lineterminator="\n")
+        table.to_csv(
+            scratch, sep="\t", index=False, float_format=f"%.{digits}g", lineterminator="\n"
+        )

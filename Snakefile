@@ -1,0 +1,37 @@
+"""From an expression cohort to a gene panel, its held-out scores and a report."""
+
+from snakemake.utils import min_version
+
+min_version("9.20")
+
+
+include: "rules/study.smk"
+
+
+workdir: str(STUDY.out)
+
+
+include: "rules/common.smk"
+include: "rules/cohort.smk"
+include: "rules/search.smk"
+include: "rules/evaluate.smk"
+include: "rules/model.smk"
+include: "rules/report.smk"
+
+
+report: "resources/captions/workflow.rst"
+
+
+rule all:
+    default_target: True
+    input:
+        "report.html",
+        rules.export.output,
+
+
+onstart:
+    start_run()
+
+
+onsuccess:
+    print(closing_words(Path.cwd()))

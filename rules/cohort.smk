@@ -1,0 +1,183 @@
+"""Download, read, normalise, and plan the comparisons."""
+
+GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_libraries() else []
+
+
+def cohort_of(wildcards):
+    """The study's own cohort, or one of its outside cohorts."""
+    name = wildcards.get("outside")
+    return STUDY.validation[name] if name else STUDY
+
+
+def downloads(wildcards):
+    source = cohort_of(wildcards).source
+    if source.gdc or source.geo or STUDY.services.annotation:
+        name = wildcards.get("outside")
+        return f"work/downloads/{f'outside.{name}' if name else 'cohort'}.json"
+    return []
+
+
+def wanted_downloads(wildcards):
+    if wildcards.what == "gene_sets":
+        # A local table without symbols needs an annotation to meet a named library.
+        sources = [STUDY.source] if STUDY.source.expression else []
+        return {"sources": [dump(own) for own in sources], "enrichment": dump(STUDY.enrichment)}
+    outside = wildcards.what.partition(".")[2]
+    return {"sources": [dump(cohort_of({"outside": outside}).source)], "enrichment": {}}
+
+
+def reading(wildcards):
+    """Covariates and confounders matter here only where they share a table with the features."""
+    source, cohort = cohort_of(wildcards).source, cohort_of(wildcards).cohort
+    later = {"positive"}
+    if source.samples or not source.expression:
+        later |= {"covariates", "confounders"}
+    return {
+        "source": dump(source),
+        "cohort": cohort.model_dump(mode="json", exclude=later),
+        "annotation": STUDY.services.annotation,
+        "files": file_fingerprint(local_files(source)),
+    }
+
+
+def source_mb():
+    """Roughly the matrix that the largest source holds."""
+    sizes = [
+        sum(path.stat().st_size * (4 if path.suffix == ".gz" else 1) for path in local_files(own))
+        for own in STUDY.sources()
+        if not own.gdc
+    ]
+    remote = any(own.gdc or own.geo for own in STUDY.sources())
+    return max([300 if remote else 0, *(size / 1e6 for size in sizes)])
+
+
+rule fetch:
+    """Fill the download cache. After this, no job needs a network."""
+    localrule: True
+    input:
+        [downloads({"outside": name}) for name in [None, *STUDY.validation]],
+        GENE_SETS,
+
+
+rule download:
+    localrule: True
+    output:
+        # Temporary, so that the cache is checked again whenever a reader has to run.
+        temp("work/downloads/{what}.json"),
+    log:
+        "work/logs/download.{what}.log",
+    conda:
+        "../envs/r.yaml" if any(own.gdc and own.gdc.client != "api" for own in STUDY.sources()) else PYTHON
+    resources:
+        mem_mb=memory(500, 0),
+    params:
+        wanted=wanted_downloads,
+    script:
+        "../scripts/download.py"
+
+
+rule cohort:
+    input:
+        downloads,
+    output:
+        multiext("work/cohort/", *COHORT_FILES),
+    log:
+        "work/logs/cohort.log",
+    benchmark:
+        "work/times/cohort.tsv"
+    conda:
+        PYTHON
+    threads: 2
+    resources:
+        mem_mb=memory(700, 10, source_mb),
+        runtime=minutes(10, 30, source_mb),
+    params:
+        reading=reading,
+        code=code("cohort"),
+    script:
+        "../scripts/cohort.py"
+
+
+use rule cohort as outside_cohort with:
+    output:
+        multiext("work/outside/{outside}/", *COHORT_FILES),
+    log:
+        "work/logs/outside.{outside}.log",
+    benchmark:
+        "work/times/outside.{outside}.tsv"
+
+
+rule normalise:
+    input:
+        rules.cohort.output,
+    output:
+        matrix=MATRIX,
+        genes=GENES,
+        samples="work/normalised/samples.parquet",
+        record="work/normalised/normalisation.json",
+        frozen="work/normalised/frozen.json",
+    log:
+        "work/logs/normalise.log",
+    benchmark:
+        "work/times/normalise.tsv"
+    conda:
+        "../envs/r.yaml" if STUDY.normalise.engine == "edger" else PYTHON
+    resources:
+        mem_mb=memory(700, 12, source_mb),
+        runtime=minutes(10, 30, source_mb),
+    params:
+        normalise=dump(STUDY.normalise),
+        code=code("normalise"),
+    script:
+        "../scripts/normalise.py"
+
+
+rule find_groups:
+    input:
+        matrix=MATRIX,
+        samples=SAMPLES,
+    output:
+        "work/groups.npz",
+    log:
+        "work/logs/find_groups.log",
+    benchmark:
+        "work/times/find_groups.tsv"
+    conda:
+        PYTHON
+    resources:
+        mem_mb=memory(500, 4),
+        runtime=minutes(5, 10),
+    params:
+        code=code("find_groups"),
+    script:
+        "../scripts/find_groups.py"
+
+
+checkpoint plan:
+    """Cross-check everything before long work, and name the comparisons."""
+    localrule: True
+    input:
+        cohort=rules.cohort.output,
+        genes=GENES,
+        record=rules.normalise.output.record,
+        groups="work/groups.npz",
+        outside=expand("work/outside/{name}/genes.parquet", name=STUDY.validation),
+        gene_sets=GENE_SETS,
+    output:
+        PLAN,
+    log:
+        "work/logs/plan.log",
+    benchmark:
+        "work/times/plan.tsv"
+    conda:
+        PYTHON
+    resources:
+        mem_mb=memory(500, 3),
+        # A resource, not a param: another core count is no reason to run again.
+        forecast_cores=lambda wildcards: cores(),
+    params:
+        study=STUDY.model_dump(mode="json", exclude={"services", "out", "name"}, exclude_unset=True),
+        files=file_fingerprint(STUDY.enrichment.local_files()),
+        code=code("plan"),
+    script:
+        "../scripts/plan.py"

@@ -1,0 +1,41 @@
+"""Imported first by each script: finds the package, logs failures, and passes tables."""
+
+import errno
+import logging
+import sys
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+# A conda environment has the libraries but not the package: that is in a checkout's src/.
+sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
+
+from genequorum.artifacts import write_parquet
+from genequorum.errors import InputError
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[None]:
+    """Send warnings, and the cause of a failure, to the job's log, which Snakemake then shows."""
+    logging.basicConfig(filename=snakemake.log[0], filemode="w", encoding="utf-8", force=True)
+    logging.captureWarnings(True)
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            # The log is on the full disk too.
+            sys.exit(f"Error: the disk of {Path.cwd()} is full. Free some space and run again.")
+        cause = f"Error: {error}\n" if isinstance(error, InputError) else traceback.format_exc()
+        with Path(snakemake.log[0]).open("a", encoding="utf-8") as log:
+            log.write(cause)
+        sys.exit(1)
+
+
+def save_tables(paths: Iterable[str], tables: Mapping[str, Any]) -> None:
+    """Each output file gets the table of its name."""
+    for path in paths:
+        write_parquet(path, tables[Path(path).stem].reset_index(drop=True))

@@ -1,0 +1,3 @@
+from genequorum.cli.main import main
+
+main()

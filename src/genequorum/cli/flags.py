@@ -1,0 +1,120 @@
+"""A study from a file or from flags, for the commands that take either."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from genequorum.errors import InputError
+
+if TYPE_CHECKING:
+    from genequorum.study.schema import Study
+
+
+@dataclass(frozen=True)
+class Request:
+    file: Path | None
+    settings: dict[str, Any]
+    """From flags: the whole study or, with a file, what overrules it."""
+    cores: int | None
+    snakemake_options: list[str]
+
+    def load(self) -> Study:
+        from genequorum.launch.checks import check_settings
+        from genequorum.study.loading import load_study, validate_study
+
+        origin = str(self.file or "the flags")
+        if self.file:
+            study = load_study([self.file], self.settings)
+        else:
+            study = validate_study(self.settings, Path.cwd(), origin)
+        check_settings(study, origin)
+        return study
+
+
+def without_unset(settings: dict[str, Any]) -> dict[str, Any]:
+    cleaned = {k: without_unset(v) if isinstance(v, dict) else v for k, v in settings.items()}
+    return {key: value for key, value in cleaned.items() if value not in (None, {}, [])}
+
+
+def assignments(flag: str, given: list[str] | None) -> dict[str, list[str]]:
+    """`NAME=VALUE` flags, where a repeated name collects its values."""
+    collected: dict[str, list[str]] = {}
+    for text in given or []:
+        name, equals, value = text.partition("=")
+        if not equals and flag == "--keep":
+            raise InputError(f"--keep takes COLUMN=VALUE, not {text!r}.")
+        collected.setdefault(name, []).append(value if equals else name)
+    return collected
+
+
+def full(path: Path | None) -> str | None:
+    return str(path.expanduser().absolute()) if path else None
+
+
+def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
+    def command(
+        context: typer.Context,
+        study: Annotated[Path | None, Argument(help="A study file.")] = None,
+        expression: Annotated[Path | None, Option(help="Genes x samples, or the reverse.")] = None,
+        samples: Annotated[Path | None, Option(help="A row for each sample, id first.")] = None,
+        label: Annotated[str | None, Option(help="The column with the classes.")] = None,
+        patient: Annotated[str | None, Option(help="The column that names patients.")] = None,
+        patient_pattern: Annotated[
+            str | None, Option(help="A regular expression whose first group is the patient.")
+        ] = None,
+        batch: Annotated[str | None, Option(help="The column that names batches.")] = None,
+        genes: Annotated[Path | None, Option(help="Gene ids, symbols and types.")] = None,
+        gene_sets: Annotated[
+            list[str] | None, Option(help="A GMT file, reactome, wikipathways or hallmark.")
+        ] = None,
+        keep: Annotated[list[str] | None, Option(help="COLUMN=VALUE: use only these rows.")] = None,
+        classes: Annotated[
+            list[str] | None,
+            Option("--class", help="LABEL, or CLASS=LABEL to merge. Repeat it, in class order."),
+        ] = None,
+        positive: Annotated[str | None, Option(help="The positive class.")] = None,
+        covariate: Annotated[list[str] | None, Option(help="A clinical baseline's column.")] = None,
+        confounder: Annotated[list[str] | None, Option(help="A column to test.")] = None,
+        scale: Annotated[str | None, Option(help="counts, linear or as_is.")] = None,
+        size: Annotated[str | None, Option(help="Genes in the panel, or auto.")] = None,
+        seed: Annotated[int | None, Option(help="Default: 0.")] = None,
+        out: Annotated[Path | None, Option(help="The results folder.")] = None,
+        cores: Annotated[int | None, Option(min=1, help="Default: all.")] = None,
+    ) -> None:
+        from genequorum.study.remote import LIBRARIES
+
+        if not study and not (expression and label):
+            raise InputError("Give a study file, or --expression, --samples and --label.")
+        libraries = [n if n.lower() in LIBRARIES else full(Path(n)) for n in gene_sets or []]
+        settings = {
+            "out": full(out),
+            "seed": seed,
+            "source": {
+                "expression": full(expression),
+                "samples": full(samples),
+                "genes": full(genes),
+            },
+            "cohort": {
+                "label": label,
+                "classes": assignments("--class", classes),
+                "positive": positive,
+                "keep": assignments("--keep", keep),
+                "patient": patient,
+                "patient_pattern": patient_pattern,
+                "batch": batch,
+                "covariates": covariate,
+                "confounders": confounder,
+            },
+            "normalise": {"scale": scale},
+            "recipes": {"panel": {"consensus": {"size": size}}},
+            "enrichment": {"gene_sets": libraries},
+        }
+        action(Request(study, without_unset(settings), cores, context.obj or []))
+
+    return command

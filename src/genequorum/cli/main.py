@@ -1,0 +1,98 @@
+"""The commands. Each imports what it needs when it runs, so that the others start fast."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from genequorum.cli.flags import Request, study_command
+from genequorum.errors import InputError
+
+app = typer.Typer(
+    help="From an expression cohort to a small gene panel, with held-out scores.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def run(request: Request) -> None:
+    """Run a study file, or two tables given by flags. Options after `--` go to Snakemake."""
+    from genequorum.cli.workflow import run_request
+
+    run_request(request)
+
+
+def check(request: Request) -> None:
+    """Validate the inputs, and show the cohort, the plan and the expected time."""
+    from genequorum.cli.check import check_study
+
+    check_study(request.load(), request.cores)
+
+
+def fetch(request: Request) -> None:
+    """Only download. After this, the study runs without a network."""
+    from genequorum.source.fetch import fetch_all
+
+    study = request.load()
+    fetch_all(study.sources(), study.enrichment, study.services)
+    print(f"All that this study downloads is in {study.services.cache}")
+
+
+action: Callable[[Request], None]
+for action in (run, check, fetch):
+    app.command(action.__name__, help=action.__doc__)(study_command(action))
+
+
+@app.command()
+def init(
+    study: Annotated[Path, typer.Argument(help="The file to write.")] = Path("study.yaml"),
+) -> None:
+    """Write a commented study file."""
+    from genequorum.artifacts import write_text
+    from genequorum.layout import workflow_root
+
+    if study.exists():
+        raise InputError(f"{study} exists already. Name another file.")
+    write_text(study, (workflow_root() / "resources" / "study.yaml").read_text(encoding="utf-8"))
+    print(f"Wrote {study}. Edit it, then run: genequorum check {study}")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="A file from models/ in a results folder.")],
+    expression: Annotated[Path, typer.Argument(help="New counts, probes or a series matrix.")],
+    out: Annotated[Path, typer.Option(help="The table of predictions to write.")],
+    genes: Annotated[Path | None, typer.Option(help="A table that names the new ids.")] = None,
+) -> None:
+    """Classify new samples with a frozen model."""
+    from genequorum.cli.predict import predict_file
+
+    predict_file(model, expression, genes, out)
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(help="The folder for data and results.")] = Path("demo"),
+    cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
+) -> None:
+    """Run the whole workflow offline on a simulated cohort."""
+    from genequorum.cli.demo import run_demo
+
+    run_demo(out, cores)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    ours = arguments.index("--") if "--" in arguments else len(arguments)
+    try:
+        app(arguments[:ours], prog_name="genequorum", obj=arguments[ours + 1 :])
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename or 'a file could not be used'}: {error.strerror or error}"
+        )

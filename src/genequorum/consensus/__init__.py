@@ -1,0 +1,1 @@
+"""Turn searches into votes and gene sets."""

@@ -1,0 +1,136 @@
+"""scikit-learn estimators over the functions that the workflow runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from genequorum.evaluate.panel import fit_panel, search_and_vote
+from genequorum.search.job import Selection
+from genequorum.splits.design import ALL_SAMPLES
+from genequorum.splits.groups import find_groups
+from genequorum.splits.training import Training
+from genequorum.study.recipe import CLASSIFIERS, SELECTORS, Consensus, Final, Search
+
+Algorithms = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
+DEFAULT = Search()
+
+
+def patient_numbers(groups: Any, count: int) -> np.ndarray:
+    """A missing or blank id is its own patient."""
+    if groups is None:
+        return np.arange(count)
+    names = np.char.strip(np.asarray(groups).astype(str))
+    blank = np.isin(names, ["", "nan", "None", "<NA>"])
+    return np.where(blank, -1 - np.arange(count), np.unique(names, return_inverse=True)[1])
+
+
+class SearchSelector(SelectorMixin, BaseEstimator):
+    """Keep the features that most metaheuristic searches vote for.
+
+    `X` is samples x features, already normalised (log-CPM, say). The parameters are those of a
+    recipe's `search` and `consensus` sections; `fitness` also takes scikit-learn classifiers.
+
+    Attributes
+    ----------
+    panel_ : indices of the chosen features, most votes first
+    votes_ : votes of every feature
+    """
+
+    def __init__(
+        self,
+        size: int | str = 20,
+        *,
+        selectors: Algorithms = SELECTORS,
+        fitness: Algorithms | BaseEstimator = CLASSIFIERS,
+        space: str = DEFAULT.space,
+        pool: int = DEFAULT.pool,
+        max_genes: int = DEFAULT.max_genes,
+        evaluations: int = DEFAULT.evaluations,
+        rounds: int = DEFAULT.rounds,
+        subsample: float = DEFAULT.subsample,
+        loss: str = DEFAULT.loss,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.size = size
+        self.selectors = selectors
+        self.fitness = fitness
+        self.space = space
+        self.pool = pool
+        self.max_genes = max_genes
+        self.evaluations = evaluations
+        self.rounds = rounds
+        self.subsample = subsample
+        self.loss = loss
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` names each sample's patient; a patient stays in one inner fold."""
+        X, y = validate_data(self, X, y, dtype=[np.float32, np.float64], ensure_min_samples=4)
+        check_classification_targets(y)
+        check_consistent_length(X, groups)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y holds one class; at least two are needed.")
+        values = np.ascontiguousarray(X.T, dtype=np.float32)
+        together = find_groups(values, patient_numbers(groups, len(y)), labels)
+        if together.max() == 0:
+            raise ValueError("All samples are one patient's or copies, so no fold can be held out.")
+        training = Training(values, labels, together, len(self.classes_))
+
+        seed, consensus = self._seed(), Consensus.model_validate({"size": self.size})
+        ballot = search_and_vote(training, self._search(), consensus, seed, ALL_SAMPLES, self._map)
+        self.model_, _ = fit_panel(training, ballot, np.zeros(0, int), consensus, Final(), seed)
+        self.panel_ = self.model_.genes
+        self.votes_ = np.zeros(self.n_features_in_, dtype=int)
+        self.votes_[ballot.pool] = ballot.votes()
+        return self
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    def _search(self) -> Search:
+        settings = {
+            k: v for k, v in self.get_params(deep=False).items() if k in Search.model_fields
+        }
+        if isinstance(self.fitness, BaseEstimator):
+            settings["fitness"] = {type(self.fitness).__name__: {"estimator": self.fitness}}
+        return Search(**settings)
+
+    def _map(self, function: Callable[..., Selection], calls: list[tuple]) -> list[Selection]:
+        return Parallel(self.n_jobs)(delayed(function)(*arguments) for arguments in calls)
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.panel_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class PanelClassifier(ClassifierMixin, SearchSelector):
+    """The workflow's `panel` model: a calibrated ridge logistic regression on the voted features.
+
+    It takes the parameters of `SearchSelector`, and selects features in the same way.
+    """
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.model_.probabilities(validate_data(self, X, reset=False).T)
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]

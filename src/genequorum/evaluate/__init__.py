@@ -1,0 +1,1 @@
+"""Fit classifiers on the chosen genes, fuse them and score them."""

@@ -1,0 +1,1 @@
+"""Frozen models: saving, loading, predicting and testing on outside cohorts."""

@@ -1,0 +1,1 @@
+"""Figures, each saved as PNG and PDF."""

@@ -1,0 +1,51 @@
+"""Checks of the normalisation and of batches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from genequorum.evidence.outlying_batches import principal_components
+from genequorum.report.figures.genes import draw_pca
+from genequorum.report.figures.style import GREY, legend, panels, scatter_classes
+
+
+def normalisation(checks: pd.DataFrame, labels: np.ndarray, classes: Sequence[str]) -> Figure:
+    counts = checks["library_size"].notna().all()
+    figure, grid = panels(1 + counts, size=(4.6, 3.4))
+    places = np.argsort(np.lexsort((checks["median"], labels)))
+    grid[0].vlines(places, checks["q1"], checks["q3"], color=GREY, alpha=0.25, linewidth=0.8)
+    dots = scatter_classes(grid[0], places, checks["median"].to_numpy(), labels)
+    grid[0].set(xlabel="Samples, by class", ylabel="Median and quartiles of the genes")
+    grid[0].set_title("After normalisation")
+    if counts:
+        millions = checks["library_size"].to_numpy() / 1e6
+        scatter_classes(grid[1], millions, checks["factor"].to_numpy(), labels)
+        grid[1].set(xlabel="Library size (millions)", ylabel="TMM factor", title="Depth")
+    legend(figure, dots, classes, loc="outside lower center", ncols=4, markerscale=1.6)
+    return figure
+
+
+def overview(
+    values: np.ndarray,
+    samples: pd.DataFrame,
+    labels: np.ndarray,
+    classes: Sequence[str],
+    outlying: pd.DataFrame,
+) -> Figure:
+    figure, grid = panels(1 + bool(len(outlying)), size=(4.6, 3.6))
+    dots = draw_pca(grid[0], values, labels, "All samples, all genes")
+    legend(figure, dots, classes, loc="outside lower center", ncols=4, markerscale=1.6)
+    if len(outlying):
+        worst = outlying.nlargest(4, "distance")
+        component = max(int(worst["component"].iloc[0]), 2)
+        scores, _ = principal_components(values, component)
+        marks = np.zeros(len(labels), dtype=int)
+        for mark, batch in enumerate(worst.itertuples(), 1):
+            marks[samples[batch.kind].to_numpy() == batch.name] = mark
+        dots = scatter_classes(grid[1], scores[:, 0], scores[:, -1], marks)
+        dots[0].set(color=GREY, alpha=0.3)
+        legend(grid[1], dots[1:], list(worst["kind"] + " " + worst["name"]), markerscale=1.6)
+        grid[1].set(xlabel="PC1", ylabel=f"PC{component}", title="Outlying batches")
+    return figure

@@ -1,0 +1,129 @@
+"""A methods text made from the settings that ran."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from genequorum.evidence.verdicts import ALPHA
+from genequorum.report.names import BASELINES, model_name
+from genequorum.search.selectors import SELECTORS
+from genequorum.study.recipe import Recipe
+
+# Each is listed if the text cites it.
+REFERENCES = {
+    "Mölder et al. 2021": "Sustainable data analysis with Snakemake. F1000Research 10:33.",
+    "Robinson and Oshlack 2010": "A scaling normalization method for differential expression "
+    "analysis of RNA-seq data. Genome Biology 11:R25.",
+    "Smyth 2004": "Linear models and empirical Bayes methods for assessing differential expression "
+    "in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.",
+    "Pedregosa et al. 2011": "Scikit-learn: machine learning in Python. JMLR 12:2825–2830.",
+    "Chawla et al. 2002": "SMOTE: synthetic minority over-sampling technique. JAIR 16:321–357.",
+    "Nadeau and Bengio 2003": "Inference for the generalization error. Machine Learning 52:239–281.",
+    "Nogueira et al. 2018": "On the stability of feature selection algorithms. JMLR 18(174):1–54.",
+    "Holm 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+    "Statistics 6:65–70.",
+    "Fang et al. 2023": "GSEApy: a comprehensive package for performing gene set enrichment "
+    "analysis in Python. Bioinformatics 39:btac757.",
+}
+LOSSES = {
+    "brier": "class-balanced Brier score",
+    "balanced_error": "balanced error",
+    "error": "error",
+}
+FINAL_MODELS = {
+    "ridge": "a class-balanced ridge logistic regression",
+    "svm": "an RBF support vector machine with C tuned in inner folds",
+    "ensemble": "a weighted soft vote of a random forest and an SVM, tuned in inner folds",
+}
+
+
+def listed(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
+    engine = "edgeR" if normalisation["engine"] == "edger" else "genequorum's own implementation"
+    scale = {
+        "counts": f"Counts were normalised by TMM (Robinson and Oshlack 2010) with {engine}, and "
+        "converted to log2 counts per million",
+        "linear": "Values were converted to a log2 scale",
+        "as_is": "Values were used as given",
+    }[normalisation["scale"]]
+    return (
+        f"The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), with seed "
+        f"{seed}. Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} passed "
+        f"filters that read no labels. {scale}."
+    )
+
+
+def search_text(recipe: Recipe) -> str:
+    search, consensus = recipe.search, recipe.consensus
+    space = "any subset of all genes"
+    if search.space == "panel":
+        space = (
+            f"at most {search.max_genes} of the top {search.pool} genes by moderated t or F "
+            "(Smyth 2004)"
+        )
+    drawn = "all training samples"
+    if search.balanced or search.subsample < 1:
+        share = "an equal number" if search.balanced else f"{search.subsample:.0%}"
+        drawn = f"its own draw of {share} of each class (at most {search.max_samples:,} samples)"
+    rounds = f", in {search.rounds} rounds" if search.rounds > 1 else ""
+    vote = "Each search voted for its genes"
+    if consensus.round_share and rounds:
+        vote = f"Each selector voted for the genes of {consensus.round_share:.0%} of its rounds"
+    if consensus.thresholds:
+        panel = f"the genes with at least {consensus.thresholds[0]} vote(s)"
+    elif consensus.size == "auto":
+        panel = "the most voted genes, as few as stayed within one standard error in inner folds"
+    else:
+        panel = f"the {consensus.size} genes with most votes"
+    return (
+        f"{listed(SELECTORS[name].lower() for name in search.selectors).capitalize()} searched "
+        f"{space}, with {listed(map(model_name, search.fitness))} as fitness{rounds}. A search saw "
+        f"{drawn} and made {search.evaluations:,} evaluations of the {search.inner_folds}-fold "
+        f"{LOSSES[search.loss]}, with weight {search.size_penalty:g} on the share of genes kept. "
+        f"{vote}, and the panel is {panel}."
+    )
+
+
+def scoring_text(recipe: Recipe) -> str:
+    folds, final, apparent = recipe.folds, recipe.final, recipe.apparent
+    smote = ", after SMOTE (Chawla et al. 2002)" if final.resample == "smote" else ""
+    text = (
+        f"The panel model is {FINAL_MODELS[final.model]} on standardised genes (Pedregosa et al. "
+        f"2011){smote}. The decisions of {listed(map(model_name, final.classifiers))} on each "
+        "selector's genes were fused by Borda count. "
+    )
+    if folds.held_out:
+        baselines = (BASELINES[name].lower() for name in ("majority", *recipe.baselines.methods))
+        text += (
+            f"Held-out scores come from {folds.repeats} × {folds.count}-fold cross-validation, "
+            f"stratified and grouped by {folds.by}, with every step that reads labels redone in "
+            f"each training fold. The baselines on the same folds are {listed(baselines)}. "
+            "Intervals allow for overlapping training sets (Nadeau and Bengio 2003), and stability "
+            "is the index of Nogueira et al. 2018. "
+        )
+    leaks = ["genes were chosen on all samples"]
+    leaks += ["folds ignore patients and copies"] * (not apparent.grouped)
+    leaks += ["SMOTE came before the split"] * apparent.resample_first
+    return text + (
+        f"Apparent scores ({apparent.repeats or folds.repeats} × {apparent.count or folds.count} "
+        f"folds{', on one draw with equal classes' * apparent.balanced}) are optimistic, because "
+        f"{listed(leaks)}. The verdict comes from refitting a screen and a ridge model on labels "
+        f"permuted by patient, at level {ALPHA} after correction across comparisons (Holm 1979)."
+    )
+
+
+def recipe_text(recipe: Recipe) -> str:
+    return f"{search_text(recipe)} {scoring_text(recipe)}"
+
+
+ENRICHMENT_TEXT = (
+    "Pathways were tested for over-representation with GSEApy (Fang et al. 2023), against the genes "
+    "that passed the filters, with Benjamini–Hochberg correction over all tested sets."
+)
+
+
+def references(text: str) -> list[str]:
+    return [f"{key}. {title}" for key, title in REFERENCES.items() if key in text]

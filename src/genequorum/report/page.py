@@ -1,0 +1,92 @@
+"""Render the report: one page that needs no network."""
+
+import base64
+import io
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from genequorum.provenance import versions
+from genequorum.report import methods, names, views
+from genequorum.report.results import Result, results_of, with_interval
+from genequorum.study.recipe import Recipe
+from genequorum.study.schema import Study
+
+PIXELS_PER_REM = 22  # shows a figure's 9-point text at about the size of the page's
+
+
+def embed(path: Path) -> dict[str, Any] | None:
+    """A figure as a data address, with few enough colours to keep the page small."""
+    if not path.exists():
+        return None
+    with Image.open(path) as image, io.BytesIO() as packed:
+        image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(packed, "PNG")
+        address = "data:image/png;base64," + base64.b64encode(packed.getvalue()).decode()
+        return {"address": address, "rem": round(image.width / PIXELS_PER_REM, 1)}
+
+
+def cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def methods_paragraphs(
+    study: Study, results: list[Result], normalisation: Mapping[str, Any]
+) -> list[tuple[str, str]]:
+    """A heading and a text; comparisons that ran with the same settings share one."""
+    paragraphs = [("Data", methods.data_text(normalisation, study.seed))]
+    for name in study.recipes:
+        titles = defaultdict(list)
+        for result in results:
+            if result.recipe == name:
+                titles[methods.recipe_text(recipe_of(study, result))].append(result.title)
+        for text, own in titles.items():
+            scope = f", for {'; '.join(own)}" if len(titles) > 1 else ""
+            paragraphs.append((f"Recipe {name}{scope}", text))
+    if study.enrichment.gene_sets:
+        paragraphs.append(("Pathways", methods.ENRICHMENT_TEXT))
+    return paragraphs
+
+
+def recipe_of(study: Study, result: Result) -> Recipe:
+    return study.recipes[result.recipe].for_classes(result.classes)
+
+
+def render_report(
+    study: Study,
+    tables: Mapping[str, pd.DataFrame],
+    records: Mapping[str, Any],
+    figures: Path,
+) -> str:
+    environment = Environment(
+        loader=PackageLoader("genequorum.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"cell": cell, "with_interval": with_interval}
+    environment.globals |= {
+        "views": views,
+        "capitalised": str.capitalize,
+        "names": names,
+        "embed": lambda *parts: embed(figures.joinpath(*parts).with_suffix(".png")),
+        "recipe_of": lambda result: recipe_of(study, result),
+    }
+    results = results_of(tables)
+    paragraphs = methods_paragraphs(study, results, records["normalisation"])
+    return environment.get_template("report.html").render(
+        study=study,
+        tables=tables,
+        results=results,
+        paragraphs=paragraphs,
+        references=methods.references(" ".join(text for _, text in paragraphs)),
+        versions=versions() | records["normalisation"]["versions"],
+        **records,
+    )

@@ -1,0 +1,1 @@
+"""Choose the comparisons, and divide their samples without leaks."""
