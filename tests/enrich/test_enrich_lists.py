@@ -23,6 +23,8 @@ from genequorum.source.fetch import fetch_all
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, Services
 
+pytest_plugins = ["loopback.fixtures"]
+
 N = 200
 ENSEMBL = np.array([f"ENSG{n:011}" for n in range(N)])
 SYMBOLS = np.array([f"C{n}orf1" if n % 7 == 0 else f"GENE{n}" for n in range(N)])

@@ -1,4 +1,4 @@
-"""Fixtures for a conftest.py to import."""
+"""A test module gets these with `pytest_plugins = ["loopback.fixtures"]`."""
 
 import pytest
 

@@ -10,6 +10,8 @@ from genequorum.source.fetch import fetch_all
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment
 
+pytest_plugins = ["loopback.fixtures"]
+
 TP53, EGFR, NOVEL = "ENSG00000141510", "ENSG00000146648", "ENSG00000999999"
 
 

@@ -17,6 +17,8 @@ from genequorum.source.gdc.read import read_gdc
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, GdcSource
 
+pytest_plugins = ["loopback.fixtures"]
+
 SOURCE = GdcSource(project="tcga-test")
 FETCH = """
 import json, sys

@@ -17,6 +17,8 @@ from genequorum.source.gdc.download import fetch_gdc
 from genequorum.source.gdc.read import read_gdc
 from genequorum.study.remote import GdcSource
 
+pytest_plugins = ["loopback.fixtures"]
+
 GDC = project()
 CLINICAL = (
     "cases.submitter_id\tdiagnoses.diagnosis_is_primary_disease\tdiagnoses.ajcc_pathologic_stage\n"

@@ -14,6 +14,8 @@ from genequorum.source.geo.read import is_series_matrix, read_geo
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, GeoSource
 
+pytest_plugins = ["loopback.fixtures"]
+
 A = pd.DataFrame(
     [[5, 6, 7], [8, 9, 10], [4, np.nan, 4.5], [6, 6, 6], [7, 7, 7.5]],
     index=["7157", "007", "NA", "p4", "p5"],
@@ -179,6 +181,7 @@ def test_real_matrices(shared, services, name, shape, column, label):
     np.testing.assert_array_equal(dataset.values, expected)
     assert list(dataset.samples.index) == list(expected.columns)
     assert label in set(dataset.samples[column])
+    assert ("ABCB1" in set(dataset.genes["symbol"])) == (name == "GSE117751")
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def name_genes(
     )
     if not found.all():
         note += f" The others, such as {rows[~found][0]}, are kept without annotation."
-    genes = genes.mask(genes == "", dataset.genes[genes.columns])
+    genes = dataset.genes.assign(**genes.mask(genes == "", dataset.genes[genes.columns]))
     return replace(dataset, genes=genes, notes=[*dataset.notes, note]), column
 
 

@@ -127,7 +127,8 @@ class Cache:
         if content is None:
             raise InputError(
                 f"{self.folder / name} is missing from the download cache, or damaged. Run the "
-                "fetch step again on a machine with a network; it downloads only what is needed."
+                "same command again, or `genequorum fetch` on a machine with a network. Either "
+                "downloads only what is needed."
             )
         return content
 

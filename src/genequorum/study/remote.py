@@ -22,10 +22,15 @@ LIBRARIES = ("reactome", "wikipathways", "hallmark")
 PATHWAY_LISTS = ("lung_cancer",)
 SERIES = re.compile(r"GSE\d+", re.IGNORECASE)
 COUNT_FILE = re.compile(r"[^.].*(star_gene_counts\.tsv|htseq[._]counts(\.txt)?)(\.gz)?")
+USUAL_SAMPLE_TYPES = [
+    "Primary Tumor",
+    "Primary Blood Derived Cancer - Peripheral Blood",
+    "Solid Tissue Normal",
+]
 PORTAL_NAMES = {
     "sample_sheet": "gdc_sample_sheet*",
     "metadata": "metadata.*json*",
-    "clinical": "clinical.*",
+    "clinical": "clinical.*[!n]",  # Not the JSON export.
 }
 
 
@@ -130,11 +135,7 @@ class GdcSource(Settings):
     """The cart's clinical.tsv, or the archive that holds it. Default: the one in `folder`."""
     stage_field: str | None = None
     """The diagnosis field with the stage. Default: the one that the project mostly uses."""
-    sample_types: Annotated[list[str], Listed, Field(min_length=1)] = [
-        "Primary Tumor",
-        "Primary Blood Derived Cancer - Peripheral Blood",
-        "Solid Tissue Normal",
-    ]
+    sample_types: Annotated[list[str], Listed] = Field(USUAL_SAMPLE_TYPES, min_length=1)
     """The sample types to read. Others include Metastatic and Recurrent Tumor."""
 
     @model_validator(mode="after")
@@ -172,11 +173,11 @@ class GeoSource(Settings):
 
     series: Annotated[list[Series], Listed, Field(min_length=1)]
     """Accessions (GSE10072) or series matrix files. Several are merged on common genes."""
-    platform: Annotated[list[Platform], Listed] = []
+    platform: Annotated[list[Platform], Listed] = Field([])
     """The platforms to read (GPL96), where a series has several."""
     annotation: UserPath | dict[Platform, UserPath] | None = None
     """A probe table on disk, or one for each platform. Default for accessions: GEO's."""
-    from_title: dict[str, Annotated[str, AfterValidator(_one_group)]] = {}
+    from_title: dict[str, Annotated[str, AfterValidator(_one_group)]] = Field({})
     """New columns, each the first group of a regular expression found in the sample title."""
 
     def annotation_file(self, platform: str) -> Path | None:
@@ -192,7 +193,7 @@ class GeoSource(Settings):
 class Enrichment(Settings):
     """Pathway enrichment of each gene list."""
 
-    gene_sets: Annotated[list[Library], Listed] = []
+    gene_sets: Annotated[list[Library], Listed] = Field([])
     """Libraries by name (reactome, wikipathways, hallmark) or GMT paths."""
     gene_table: UserPath | None = None
     """A table of ids and symbols that translates GMT files of Entrez or Ensembl ids."""

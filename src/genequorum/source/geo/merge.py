@@ -39,8 +39,8 @@ def merge(parts: dict[str, Dataset]) -> Dataset:
         samples["series"] += "-" + samples["platform"]
     notes = [f"{name}: {note}" for name, part in parts.items() for note in part.notes]
     notes.append(
-        f"{', '.join(parts)} were merged on {len(values):,} common rows. The column `series` "
-        "records each sample's batch."
+        f"{', '.join(parts)} were merged on {len(values):,} common rows, without batch "
+        "correction. The column `series` records each sample's batch."
     )
     # A SuperSeries repeats the samples of its SubSeries.
     fresh = ~samples.index.duplicated()

@@ -80,6 +80,9 @@ def _array(entry: str, matrix: SeriesMatrix, source: GeoSource, cache: Cache) ->
             dataset.notes.append(f"GEO's table for {matrix.platform} has no gene symbols.")
         else:
             return name_genes(dataset, table, matrix.platform, ids.PROBES)[0]
+    # Some platforms name their rows by gene.
+    if (kind := ids.kind_of(dataset.values.index)) not in (ids.ENTREZ, ids.NUMBERS):
+        dataset.provenance["id_kind"] = kind
     return dataset
 
 

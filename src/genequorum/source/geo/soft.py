@@ -14,7 +14,7 @@ from genequorum.source.local.rows import file_kind
 from genequorum.source.names import tidy
 from genequorum.source.packing import DAMAGED, read_unpacked
 
-MISSING = ["", "NA", "null", "NULL", "Null", "NaN", "nan", "N/A", "#N/A"]
+MISSING = ["", "NA", "null", "NULL", "Null", "NaN", "nan", "N/A", "#N/A", "-Inf", "Inf"]
 OWN_COLUMNS = {"title": "title", "source_name": "source_name_ch1", "platform": "platform_id"}
 
 

@@ -1,1 +1,0 @@
-from loopback.fixtures import server, services  # noqa: F401
