@@ -149,6 +149,7 @@ def scales():
         "floored intensities": ("linear", arrays.round().clip(100, 16000)),
         "logged": ("as_is", np.log2(whole + 1)),
         "z-scores": ("as_is", rng.normal(size=whole.shape)),
+        "clinical": ("as_is", np.vstack([whole[:8] + 100, answers[1:2] > 4])),
         "questionnaire": ("as_is", answers.astype(float)),
     }
 
@@ -161,7 +162,7 @@ def test_scale_is_detected_and_frozen(kind):
         result = run(values)
         again = result.frozen.apply(rows(values, result.frozen.genes))
         np.testing.assert_allclose(again, result.matrix, rtol=1e-6)
-        assert result.summary["logged"] == (kind != "questionnaire")
+        assert result.summary["logged"] == (kind not in ("questionnaire", "clinical"))
 
 
 def test_the_user_can_set_the_scale():

@@ -235,6 +235,17 @@ def test_headerless_nominal_table(read):
     np.testing.assert_array_equal(dataset.values.iloc[0], [1, np.nan, 0])
 
 
+def test_numeric_gene_ids_across_the_top_are_a_header(read):
+    values = VALUES.set_axis(["7157", "55016", "4735", "1956", "3845"]).rename_axis(columns="run")
+    text = values.T.to_csv()
+    for dataset in (read(text), read(text, None, features=["7157"])):
+        pd.testing.assert_frame_equal(dataset.values, values, check_names=False)
+
+
+def test_a_blank_line_under_a_narrow_header(read):
+    assert read(",a,b\n\nA,1,2\nB,3,4\nC,5,6\n", None).values["b"].tolist() == [2, 4, 6]
+
+
 def test_label_in_a_row(read):
     dataset = read(CSV + "class,a,a,b,b\n", None, label="class")
     pd.testing.assert_frame_equal(dataset.values, VALUES, check_names=False)

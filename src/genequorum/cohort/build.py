@@ -108,8 +108,8 @@ def small_classes(samples: pd.DataFrame, order: list[str], where: str) -> dict[s
     """The reason for each class with too few patients. Stops unless two classes remain."""
     if len(samples) > 1 and samples["patient"].nunique() == 1:
         raise InputError(
-            f"Every sample comes from one patient ({samples['patient'].iloc[0]!r}), so nothing "
-            "can be tested on a new patient. Check the `patient` column."
+            f"Every sample comes from one patient ({samples['patient'].iloc[0]!r}), so the classes "
+            f"in {where} cannot be tested on a new patient. Check the `patient` column."
         )
     independent = samples[samples["replicate"] == ""]
     sizes = independent.groupby("class")["patient"].nunique().reindex(order, fill_value=0)

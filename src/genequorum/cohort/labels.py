@@ -43,7 +43,7 @@ def assign_classes(
     """Each sample's class (blank if none), the classes in order, and notes."""
     written = spellings(labels)
     keys = labels.map(fold)
-    notes = []
+    notes: list[str] = []
     if wanted:
         class_of = merged_labels(wanted, written, where, notes)
         order = list(dict.fromkeys(class_of.values()))

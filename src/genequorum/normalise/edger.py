@@ -20,7 +20,7 @@ function(counts, genes) {
 def edger_engine(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, str]]:
     """Log-CPM, TMM factors and the versions of what computed them."""
     r = start_r("edgeR")
-    vector = r.FloatSexpVector.from_memoryview(memoryview(counts.ravel(order="F")))
+    vector = r.FloatSexpVector.from_memoryview(counts.ravel(order="F").data)
     values, factors, r_version, edger_version = r.evalr(NORMALISE)(vector, len(counts))
     return (
         np.array(values.memoryview()).reshape(counts.shape, order="F"),

@@ -98,7 +98,7 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
     summary = {
         "scale": found.scale,
         "scale_reason": found.reason,
-        "logged": bool(found.logged),
+        "logged": found.logged,
         "engine": settings.engine if found.scale == "counts" else None,
         "thinned_to": frozen.depth,
         "genes_in": len(cohort.genes),

@@ -33,10 +33,13 @@ def detect_scale(values: np.ndarray) -> Detection:
     negative, zero = np.mean(present < 0), np.mean(present == 0)
     many = len(part) >= MANY_FEATURES
     # A short table may mix ages or lab values with codes, so there most features must be large.
+    yes_or_no = ((part == 1).mean(axis=1) > 0.3) & ~(part > 1).any(axis=1)
+    if not many and yes_or_no.any():
+        return Detection("as_is", "a short table with yes-or-no features", False)
     if np.quantile(peaks, 0.99 if many else 0.25) <= LARGEST_LOG:
         if whole == 1:
             return Detection("as_is", "small whole numbers, such as scores or codes", False)
-        logged = bool(peaks.max() <= LARGEST_LOG or many) and whole < 0.5 + zero / 2
+        logged = bool((peaks.max() <= LARGEST_LOG or many) and whole < 0.5 + zero / 2)
         return Detection("as_is", "small values, as if logged or standardised already", logged)
     if negative > 0.02:
         if np.median(present) > 0 and np.quantile(present, 0.99) > 3 * LARGEST_LOG:

@@ -121,7 +121,8 @@ def from_header(head: list[Row], path: Path) -> list[Row]:
 
     def is_title(at: int) -> bool:
         first = head[at][1][0].strip() if filled[at] else "#"
-        if filled[at] >= usual:
+        # The cell above the row names is often blank.
+        if filled[at] + (not first) >= usual:
             return False
         stands_apart = 0 in filled[at + 1 : at + 6] and filled[at] <= 2
         sparse = filled[at] <= usual / 2 and usual > 2
@@ -154,7 +155,10 @@ def parquet_grid(path: Path) -> Grid:
         for batch in table.to_batches(max(100, 10 * BLOCK_CELLS // len(names))):
             by_column = pa.concat_arrays([column.cast(pa.string()) for column in batch.columns])
             by_row = np.arange(len(by_column)).reshape(len(names), -1).T.ravel()
+            by_column.validate(full=True)
             blocks.append(by_column.fill_null("").take(by_row))
-    except (pa.ArrowException, OSError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as Parquet ({error}). {FORMATS}") from None
     return Grid(path, len(names), blocks, list(range(table.num_rows + 1)))

@@ -30,7 +30,7 @@ def read_records(
     features: Collection[str] = (),
 ) -> Dataset:
     refuse_short_line(grid)
-    start = int(has_header(grid, label))
+    start = int(table is not None or has_header(grid, label, features))
     header = grid.row(0) if start else [""] * grid.width
     names = [name or f"column {at}" for at, name in enumerate(header, 1)]
     is_text = text_columns(grid, start)
@@ -84,12 +84,12 @@ def read_records(
     return Dataset(values, samples, genes, dropped, notes)
 
 
-def has_header(grid: Grid, label: str | None) -> bool:
+def has_header(grid: Grid, label: str | None, features: Collection[str]) -> bool:
     """A first row is data if it is like the rows below it."""
     first = grid.row(0)
     if label and not label.isdecimal() and look_up(label, first):
         return True
-    if not first[0] or is_plain(first[0], *DESCRIBES_SAMPLE):
+    if not first[0] or is_plain(first[0], *DESCRIBES_SAMPLE) or set(first) & set(features):
         return True
     number, text = cell_kinds(grid, [0])
     is_text = text_columns(grid)
