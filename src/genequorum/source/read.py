@@ -48,7 +48,8 @@ def read_source(
     elif file_kind(path) == "h5ad":
         dataset = with_sample_table(read_h5ad(path), table, path)
     elif is_series_matrix(path):
-        dataset = with_sample_table(read_geo(GeoSource(series=[str(path)]), services), table, path)
+        series = GeoSource.model_validate({"series": [str(path)]})
+        dataset = with_sample_table(read_geo(series, services), table, path)
     else:
         dataset = read_table(
             path, table, label=label, reserved=reserved, nominal=source.nominal, features=features
