@@ -3,6 +3,7 @@
 import math
 import random
 import time
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn_genetic import GAFeatureSelectionCV
+
+warnings.filterwarnings("ignore", "A class named")  # DEAP, on every fit after the first
 
 SIZE_PENALTY = 0.01
 ESTIMATORS = {

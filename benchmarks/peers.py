@@ -75,7 +75,7 @@ def load(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     settings = CohortSettings(label="group", patient="patient")
     cohort = build_cohort(read_source(source, Services()), settings)
     kept = cohort.samples["class"].isin(CLASSES).to_numpy()
-    values = normalise(cohort, NormaliseSettings()).matrix[:, kept]
+    values = normalise(cohort, NormaliseSettings()).matrix.compress(kept, axis=1)
     labels = (cohort.samples["class"][kept] == CLASSES[1]).to_numpy(int)
     patients = cohort.samples["patient"][kept].factorize()[0]
     folds = assign_folds(labels, patients, 5, np.random.default_rng(0))
