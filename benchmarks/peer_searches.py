@@ -69,6 +69,7 @@ class Meter:
 
     def __init__(self, budget: int) -> None:
         self.budget, self.spent = budget, 0
+        self.remembered = 0
         self.best_cost = math.inf
         self.started = self.seconds_each = math.nan
 
@@ -148,5 +149,6 @@ def run_genetic(problem: Problem, evaluations: int) -> Meter:
     )
     with suppress(BudgetSpent):
         selector.fit(problem.table, problem.labels)
+    meter.remembered = evaluations - len(selector.fitness_cache)
     meter.best_cost = problem.cost(np.flatnonzero(scores[max(scores)]))
     return meter

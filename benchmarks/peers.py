@@ -60,6 +60,7 @@ class Outcome:
     found: dict[str, list[SearchResult]]
     peers: dict[str, dict[str, float]]  # seconds an evaluation, by peer and selector
     peer_costs: dict[str, float]  # mealpy's by selector, and sklearn-genetic-opt's
+    peer_remembered: int = 0  # Of the peers, only sklearn-genetic-opt remembers subsets.
 
     def speed_up(self, selector: str) -> float:
         return min(times[selector] for times in self.peers.values()) / self.ours[selector]
@@ -127,7 +128,7 @@ def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarra
         "sklearn-genetic-opt": dict.fromkeys(ours, genetic.seconds_each),
     }
     costs = {name: meter.best_cost for name, meter in (meters | {"genetic": genetic}).items()}
-    return Outcome(cell, ours, found, peers, costs)
+    return Outcome(cell, ours, found, peers, costs, genetic.remembered)
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -152,7 +153,8 @@ def describe(outcomes: list[Outcome], shape: tuple[int, ...]) -> str:
         runs = [run for runs in outcome.found.values() for run in runs]
         counts = np.sum([(run.scored, run.remembered, run.skipped) for run in runs], axis=0)
         budgets = [f"{cell.seeds} x {cell.evaluations:,}", f"{cell.peer_evaluations:,}"]
-        work.append([*title, *budgets, *(f"{count:,}" for count in counts)])
+        tallies = [f"{count:,}" for count in counts]
+        work.append([*title, budgets[0], *tallies, budgets[1], f"{outcome.peer_remembered:,}"])
         if cell.peer_evaluations == cell.evaluations:
             ours = [fmean(run.cost for run in runs) for runs in outcome.found.values()]
             theirs = [outcome.peer_costs[selector] for selector in OPTIMISERS]
@@ -164,7 +166,8 @@ def describe(outcomes: list[Outcome], shape: tuple[int, ...]) -> str:
 
     blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     title = ["Space", "Fitness"]
-    budgets = ["Our evaluations a selector", "A peer's", "Scored", "Remembered", "Skipped"]
+    budgets = ["Our evaluations a selector", "Scored", "Remembered", "Skipped"]
+    budgets += ["A peer's evaluations", "Remembered by sklearn-genetic-opt"]
     return "\n\n".join(
         [
             f"LUAD stage I against III-IV: {shape[1]} samples and {shape[0]:,} genes; a panel is "
@@ -180,7 +183,8 @@ def describe(outcomes: list[Outcome], shape: tuple[int, ...]) -> str:
             table([*title, "genequorum", *peers, "Speed-up"], times),
             "Speed-up over the fastest peer, by selector:",
             table([*title, *names], ratios),
-            "The length of the runs, and what became of our evaluations over all selectors:",
+            "The length of the runs, and what became of our evaluations over all selectors. A "
+            "remembered subset counts as an evaluation on both sides, and takes almost no time.",
             table([*title, *budgets], work),
             "Cost reached in the panel space at equal evaluations; lower is better. Ours is the "
             "mean over its seeds, and a peer's is one run.",

@@ -91,7 +91,7 @@ def test_rounding_does_not_build_up_as_a_subset_shrinks():
         total, _ = sums.total(additive._pack(mask[None])[0])
     kept = values[mask].astype(float)
     exact = ((kept[:, :, None] - kept[:, None]) ** 2).sum(axis=0)
-    np.testing.assert_allclose(total[:20, :20], exact, rtol=1e-5)
+    np.testing.assert_allclose(np.hstack(total)[:20, :20], exact, rtol=1e-5)
 
 
 @pytest.mark.parametrize("given", ["sklearn.linear_model.RidgeClassifier", RidgeClassifier()])

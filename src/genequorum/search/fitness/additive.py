@@ -23,8 +23,10 @@ class Additive(Fitness):
         """The sum over no genes."""
 
     @abstractmethod
-    def _update(self, total: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
-        """Add some genes' terms to the sum, and take others' away."""
+    def _update(
+        self, total: np.ndarray, start: np.ndarray | None, added: np.ndarray, removed: np.ndarray
+    ) -> None:
+        """Set `total` to `start`, or to zero, plus some genes' terms and less others'."""
 
     @abstractmethod
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction: ...
@@ -41,8 +43,7 @@ class Additive(Fitness):
         return self._predict_afresh(np.array(genes, np.int64))
 
     def _predict_afresh(self, genes: np.ndarray) -> Prediction:
-        self._scratch.fill(0)
-        self._update(self._scratch, genes, NO_GENES)
+        self._update(self._scratch, None, genes, NO_GENES)
         return self._classify(self._scratch, len(genes))
 
     def predict_each(self, masks: np.ndarray, parents: Parents) -> Iterator[Prediction]:
@@ -95,13 +96,12 @@ class RecentSums:
             self.totals[slot] = self.fitness._zeros()
         total = self.totals[slot]
         if flips < size and self.wear[start] < MOST_WEAR * size:
-            total[:] = self.totals[start]
             before = self.subsets[start]
-            self.fitness._update(total, _genes(subset & ~before), _genes(before & ~subset))
+            added, removed = _genes(subset & ~before), _genes(before & ~subset)
+            self.fitness._update(total, self.totals[start], added, removed)
             self.wear[slot] = self.wear[start] + size + flips
         else:
-            total.fill(0)
-            self.fitness._update(total, _genes(subset), NO_GENES)
+            self.fitness._update(total, None, _genes(subset), NO_GENES)
             self.wear[slot] = size
         self.subsets[slot] = subset
         self.last_used[slot] = self.clock

@@ -1,12 +1,24 @@
-"""Squared Euclidean distances between all samples. One matrix serves every fold."""
+"""Squared Euclidean distances between all samples. One matrix serves every fold.
+
+It is stored in strips of WIDTH columns, as [strip, row, lane], the order in which it is read.
+"""
 
 import numpy as np
 from numba import njit
 
-from genequorum.search.fitness.additive import FEW_GENES, Additive
-from genequorum.search.fitness.lanes import WIDTH, aligned_zeros, load, padded, spread, store
+from genequorum.search.fitness.additive import Additive
+from genequorum.search.fitness.lanes import (
+    WIDTH,
+    aligned_zeros,
+    interleave,
+    load,
+    padded,
+    spread,
+    store,
+)
 
 BLOCK = 64  # genes at a time, so that their values stay in the processor's cache
+RIFFLES = WIDTH.bit_length() - 1
 
 
 class DistanceBased(Additive):
@@ -19,37 +31,39 @@ class DistanceBased(Additive):
         self._block = aligned_zeros(self.length // WIDTH, BLOCK, WIDTH)
 
     def _zeros(self) -> np.ndarray:
-        return aligned_zeros(self.length, self.length)
+        return aligned_zeros(self.length // WIDTH, self.length, WIDTH)
 
-    def _update(self, total: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
-        # For a few genes it is quicker to compute both triangles than to copy one to the other.
-        half = len(added) + len(removed) > FEW_GENES
-        for genes, sign in (added, 1.0), (removed, -1.0):
-            if len(genes):
-                _add(total, self._padded, len(self.labels), genes, sign, half, self._block)
-        if half:
-            _mirror(total, len(self.labels))
+    def _update(
+        self, total: np.ndarray, start: np.ndarray | None, added: np.ndarray, removed: np.ndarray
+    ) -> None:
+        source, keep = (total, 0.0) if start is None else (start, 1.0)
+        _add(total, source, keep, self._padded, len(self.labels), added, 1.0, self._block)
+        if len(removed):
+            _add(total, total, 1.0, self._padded, len(self.labels), removed, -1.0, self._block)
+        _mirror(total, self._block)
 
 
 @njit(cache=True, error_model="numpy")
 def _add(
     total: np.ndarray,
+    source: np.ndarray,
+    keep: float,
     values: np.ndarray,
     samples: int,
     genes: np.ndarray,
     sign: float,
-    half: bool,
     block: np.ndarray,
 ) -> None:
-    for start in range(0, len(genes), BLOCK):
+    """In the upper triangle, total = keep x source + sign x the genes' squared differences."""
+    for start in range(0, max(len(genes), 1), BLOCK):
         count = min(BLOCK, len(genes) - start)
         for g in range(count):
             for strip in range(len(block)):
                 store(block, (strip, g, 0), load(values, (genes[start + g], strip * WIDTH)))
         # Eight samples against a strip of WIDTH: enough independent sums to fill the pipeline.
         for row in range(0, samples, 8):
-            own, lane = row // WIDTH, row % WIDTH
-            for strip in range(own if half else 0, len(block)):
+            own, lane = np.uint64(row // WIDTH), np.uint8(row % WIDTH)
+            for strip in range(row // WIDTH, len(block)):
                 s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = spread(0)
                 for g in range(count):
                     others = load(block, (strip, g, 0))
@@ -65,13 +79,32 @@ def _add(
                     s4, s5, s6, s7 = s4 + d4 * d4, s5 + d5 * d5, s6 + d6 * d6, s7 + d7 * d7
                 sums = (s0, s1, s2, s3, s4, s5, s6, s7)
                 for offset in range(8):
-                    cell = (row + offset, strip * WIDTH)
-                    store(total, cell, load(total, cell) + spread(sign) * sums[offset])
+                    cell = (strip, row + offset, 0)
+                    store(
+                        total, cell, spread(keep) * load(source, cell) + spread(sign) * sums[offset]
+                    )
+        source, keep = total, 1.0
 
 
 @njit(cache=True)
-def _mirror(total: np.ndarray, samples: int) -> None:
-    for start in range(0, samples, WIDTH):
-        for row in range(start + WIDTH, samples):
-            for lane in range(WIDTH):
-                total[row, start + lane] = total[start + lane, row]
+def _mirror(total: np.ndarray, scratch: np.ndarray) -> None:
+    """Copy the upper triangle to the lower, a square tile at a time."""
+    for low in range(len(total)):
+        for high in range(low + 1, len(total)):
+            # Riffling a tile's lines log2(WIDTH) times transposes it.
+            _riffle(total, high, low, scratch, 0, 0)
+            for turn in range(RIFFLES - 2):
+                _riffle(scratch, 0, turn, scratch, 0, turn + 1)
+            _riffle(scratch, 0, RIFFLES - 2, total, low, high)
+
+
+@njit
+def _riffle(
+    source: np.ndarray, strip: int, tile: int, target: np.ndarray, to_strip: int, to_tile: int
+) -> None:
+    for line in range(WIDTH // 2):
+        row, to_row = tile * WIDTH + line, to_tile * WIDTH + 2 * line
+        upper, lower = load(source, (strip, row, 0)), load(source, (strip, row + WIDTH // 2, 0))
+        first, second = interleave(upper, lower)
+        store(target, (to_strip, to_row, 0), first)
+        store(target, (to_strip, to_row + 1, 0), second)

@@ -20,53 +20,73 @@ class NearestNeighbours(DistanceBased):
         if not (isinstance(neighbours, Real) and 1 <= float(neighbours) == neighbours // 1):
             raise InputError(f"knn: neighbours must be a whole number from 1, not {neighbours!r}.")
         samples = len(self.labels)
-        # Added to distances, this puts a sample's own fold out of reach. Row -1 bars nothing.
-        self._barred = aligned_zeros(self.fold_count + 1, self.length)
-        self._barred[:-1, :samples][~self.training] = np.inf
-        self._nearest = aligned_zeros(int(min(float(neighbours), samples)), self.length)
+        # Added to distances, a row of `barred` puts one fold's test samples out of reach. The
+        # next row bars nothing, and the last, for the padding, bars everything.
+        barred = aligned_zeros(self.fold_count + 2, self.length)
+        barred[:-2, :samples][~self.training] = barred[-1] = np.inf
+        bars = np.full(self.length, self.fold_count + 1, np.uint32)
+        bars[:samples] = np.where(self.folds < 0, self.fold_count, self.folds)
+        by_class = self.labels.argsort().astype(np.uint32)
+        self._others = barred, bars, by_class, np.r_[0, np.bincount(self.labels).cumsum()]
+        self._nearest = aligned_zeros(int(min(float(neighbours), samples)), WIDTH)
         self._votes = aligned_zeros(2, self.classes, self.length)
 
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
         prediction = self._undecided()
-        self._nearest.fill(3e38)  # far, yet nearer than a barred sample
-        self._votes.fill(0)
-        _vote(total, self.labels, self.folds, self._barred, self._nearest, self._votes, *prediction)
+        _count(total, *self._others, self._nearest, self._votes)
+        _decide(self._votes, len(self._nearest), self.folds, *prediction)
         return prediction
 
 
-@njit(cache=True, error_model="numpy")
-def _vote(
+@njit(cache=True)
+def _count(
     distances: np.ndarray,
-    labels: np.ndarray,
-    folds: np.ndarray,
     barred: np.ndarray,
+    bars: np.ndarray,
+    by_class: np.ndarray,
+    class_starts: np.ndarray,
     nearest: np.ndarray,
     votes: np.ndarray,
-    decisions: np.ndarray,
-    probabilities: np.ndarray,
 ) -> None:
-    """Each lane is a test sample, and every training sample is shown to all lanes at once."""
-    k, length = nearest.shape
-    for other in range(len(labels)):
-        fold = folds[other] % len(barred)
-        for at in range(0, length, WIDTH):
-            new = load(distances, (other, at)) + load(barred, (fold, at))
+    """By class, count those nearer than each sample's k-th distance, and those no further.
+
+    Each lane is a test sample, and every training sample is shown to all lanes at once.
+    """
+    k, zero, one = len(nearest), spread(0), spread(1)
+
+    def distance(strip: int, other: int) -> Any:
+        return load(distances, (strip, other, 0)) + load(barred, (bars[other], strip * WIDTH))
+
+    for strip in range(len(distances)):
+        for place in range(k):
+            store(nearest, (place, 0), spread(3e38))  # far, yet nearer than a barred sample
+        # An insertion sort, of four samples at a time so that none waits for the last.
+        for other in range(0, len(by_class), 4):
+            a, b = distance(strip, other), distance(strip, other + 1)
+            c, d = distance(strip, other + 2), distance(strip, other + 3)
             for place in range(k):
-                held = load(nearest, (place, at))
-                store(nearest, (place, at), if_less(new, held, new, held))
-                new = if_less(held, new, new, held)
+                held = load(nearest, (place, 0))
+                held, a = if_less(held, a, held, a), if_less(a, held, held, a)
+                held, b = if_less(held, b, held, b), if_less(b, held, held, b)
+                held, c = if_less(held, c, held, c), if_less(c, held, held, c)
+                held, d = if_less(held, d, held, d), if_less(d, held, held, d)
+                store(nearest, (place, 0), held)
+        radius = load(nearest, (k - 1, 0))
+        for label in range(len(class_starts) - 1):
+            inside = reached = zero
+            for member in by_class[class_starts[label] : class_starts[label + 1]]:
+                inside = inside + if_less(distance(strip, member), radius, one, zero)
+                reached = reached + if_less(radius, distance(strip, member), zero, one)
+            store(votes, (0, label, strip * WIDTH), inside)
+            store(votes, (1, label, strip * WIDTH), reached)
 
-    inside, reached = votes[0], votes[1]  # nearer than the k-th distance; no further than it
-    one, zero = spread(1), spread(0)
-    for other in range(len(labels)):
-        fold, label = folds[other] % len(barred), labels[other]
-        for at in range(0, length, WIDTH):
-            distance = load(distances, (other, at)) + load(barred, (fold, at))
-            radius, cell = load(nearest, (k - 1, at)), (label, at)
-            store(inside, cell, load(inside, cell) + if_less(distance, radius, one, zero))
-            store(reached, cell, load(reached, cell) + if_less(radius, distance, zero, one))
 
-    for sample in range(len(labels)):
+@njit(cache=True, error_model="numpy")
+def _decide(
+    votes: np.ndarray, k: int, folds: np.ndarray, decisions: np.ndarray, probabilities: np.ndarray
+) -> None:
+    inside, reached = votes[0], votes[1]
+    for sample in range(len(folds)):
         if folds[sample] < 0:
             continue
         sure = tied = most = 0.0

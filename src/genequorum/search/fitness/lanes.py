@@ -109,6 +109,21 @@ def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @_compiled
+def interleave(_: Any, a: Any, b: Any) -> Any:
+    """a0 b0 a1 b1 ..., as two registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        order = [lane + side for lane in range(WIDTH) for side in (0, WIDTH)]
+        halves = [
+            builder.shuffle_vector(*arguments, _INDICES(half))
+            for half in (order[:WIDTH], order[WIDTH:])
+        ]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(LANES, 2)(LANES, LANES), emit
+
+
+@_compiled
 def largest(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.FloatType(), [_VECTOR])

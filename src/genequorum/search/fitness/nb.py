@@ -65,7 +65,10 @@ class NaiveBayes(Additive):
     def _zeros(self) -> np.ndarray:
         return np.zeros(len(self.labels) * self.classes)
 
-    def _update(self, total: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
+    def _update(
+        self, total: np.ndarray, start: np.ndarray | None, added: np.ndarray, removed: np.ndarray
+    ) -> None:
+        total[:] = 0 if start is None else start
         _add(total[self._kept], self._table, added, removed)
 
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:

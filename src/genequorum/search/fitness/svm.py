@@ -33,13 +33,13 @@ class SupportVectors(DistanceBased):
         if not (isinstance(C, Real) and 0 < float(C) < math.inf):
             raise InputError(f"svm: C must be a number above 0, not {C!r}.")
         self._penalty = float(C)
-        self._kernel = self._zeros()
+        self._kernel = aligned_zeros(self.length, self.length)
         self._work = aligned_zeros(4, self.length)
         self._work[3] = np.arange(self.length)
 
     def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
-        kernel = np.multiply(total, np.float32(-1 / gene_count), out=self._kernel)
-        np.exp(kernel, out=kernel)
+        _scale_into_rows(total, -1 / gene_count, self._kernel)
+        kernel = np.exp(self._kernel, out=self._kernel)
         prediction = self._undecided()
         _one_against_one(
             kernel,
@@ -51,6 +51,13 @@ class SupportVectors(DistanceBased):
             *prediction,
         )
         return prediction
+
+
+@njit(cache=True)
+def _scale_into_rows(strips: np.ndarray, factor: float, rows: np.ndarray) -> None:
+    for strip in range(len(strips)):
+        for row in range(len(rows)):
+            store(rows, (row, strip * WIDTH), spread(factor) * load(strips, (strip, row, 0)))
 
 
 @njit(cache=True, error_model="numpy")
