@@ -5,13 +5,17 @@ from snakemake.utils import min_version
 min_version("9.20")
 
 
-include: "rules/study.smk"
+include: "rules/common/study.smk"
 
 
 workdir: str(STUDY.out)
 
 
-include: "rules/common.smk"
+include: "rules/common/plan.smk"
+include: "rules/common/resources.smk"
+include: "rules/common/cohort.smk"
+include: "rules/common/search.smk"
+include: "rules/common/evaluate.smk"
 include: "rules/cohort.smk"
 include: "rules/search.smk"
 include: "rules/evaluate.smk"

@@ -1,55 +1,5 @@
 """Download, read, normalise, and plan the comparisons."""
 
-GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_libraries() else []
-
-
-def cohort_of(wildcards):
-    """The study's own cohort, or one of its outside cohorts."""
-    name = wildcards.get("outside")
-    return STUDY.validation[name] if name else STUDY
-
-
-def downloads(wildcards):
-    source = cohort_of(wildcards).source
-    if source.gdc or source.geo or STUDY.services.annotation:
-        name = wildcards.get("outside")
-        return f"work/downloads/{f'outside.{name}' if name else 'cohort'}.json"
-    return []
-
-
-def wanted_downloads(wildcards):
-    if wildcards.what == "gene_sets":
-        # A local table without symbols needs an annotation to meet a named library.
-        sources = [STUDY.source] if STUDY.source.expression else []
-        return {"sources": [dump(own) for own in sources], "enrichment": dump(STUDY.enrichment)}
-    outside = wildcards.what.partition(".")[2]
-    return {"sources": [dump(cohort_of({"outside": outside}).source)], "enrichment": {}}
-
-
-def reading(wildcards):
-    """Covariates and confounders matter here only where they share a table with the features."""
-    source, cohort = cohort_of(wildcards).source, cohort_of(wildcards).cohort
-    later = {"positive"}
-    if source.samples or not source.expression:
-        later |= {"covariates", "confounders"}
-    return {
-        "source": dump(source),
-        "cohort": cohort.model_dump(mode="json", exclude=later),
-        "annotation": STUDY.services.annotation,
-        "files": file_fingerprint(local_files(source)),
-    }
-
-
-def source_mb():
-    """Roughly the matrix that the largest source holds."""
-    sizes = [
-        sum(path.stat().st_size * (4 if path.suffix == ".gz" else 1) for path in local_files(own))
-        for own in STUDY.sources()
-        if not own.gdc
-    ]
-    remote = any(own.gdc or own.geo for own in STUDY.sources())
-    return max([300 if remote else 0, *(size / 1e6 for size in sizes)])
-
 
 rule fetch:
     """Fill the download cache. After this, no job needs a network."""

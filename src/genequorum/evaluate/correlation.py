@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genequorum.splits.training import Scaling
+from genequorum.splits.training import unit_rows
 
 STRONG = 0.8
 CUTS = (-0.8, -0.5, 0.5, 0.8)
@@ -20,11 +20,6 @@ class Correlations:
 
     def top(self, size: int) -> np.ndarray:
         return np.argsort(-self.partners, kind="stable")[:size]
-
-
-def unit_rows(values: np.ndarray) -> np.ndarray:
-    """Rows whose products are correlations."""
-    return Scaling.fit(values).apply(values) / np.float32(np.sqrt(values.shape[1]))
 
 
 def count_correlations(values: np.ndarray) -> Correlations:

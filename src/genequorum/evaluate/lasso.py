@@ -17,7 +17,7 @@ PATIENCE = 2
 def solve(
     values: np.ndarray, targets: np.ndarray, penalty: float, weights: np.ndarray, intercept: float
 ) -> tuple[np.ndarray, float]:
-    """The solution over all genes, from a working set that grows until no other gene would enter."""
+    """The solution over all genes, from a working set that grows until no gene would enter."""
     working, solved = np.flatnonzero(weights), False
     while True:
         residuals = targets - expit(weights[working] @ values[working] + intercept)

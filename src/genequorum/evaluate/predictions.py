@@ -1,6 +1,6 @@
 """Out-of-fold predictions of many models, and the one loop that makes them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
@@ -57,11 +57,14 @@ class Predictions:
 
     @classmethod
     def load(cls, *paths: FilePath) -> Self:
-        """Join files that were made on the same folds."""
-        parts = [read_arrays(path) for path in paths]
+        return cls.join([cls(**read_arrays(path)) for path in paths])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """The models of all parts, which were made on the same folds."""
         by_model = ("models", "scores", "decisions", "genes")
-        joined = {name: np.concatenate([part[name] for part in parts]) for name in by_model}
-        return replace(cls(**parts[0]), **joined)
+        joined = {name: np.concatenate([getattr(own, name) for own in parts]) for name in by_model}
+        return replace(parts[0], **joined)
 
     def row(self, model: str) -> int:
         return self.models.tolist().index(model)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genequorum.consensus.votes import Ballot
-from genequorum.evaluate.correlation import unit_rows
-from genequorum.splits.training import Training
+from genequorum.splits.training import Training, unit_rows
 
 SUBSTITUTES = 3
 SUBSTITUTE_CORRELATION = 0.6

@@ -53,7 +53,7 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 def sentence(evidence: Evidence, p_value: float) -> str:
     shown = f"p = {p_value:.2g}"
     if p_value <= ALPHA:
-        found = f"There is signal ({shown})"
+        found = f"The classes differ beyond chance ({shown})"
         if evidence.panel["low"] <= 0.5:
             return f"{found}, but the panel's own interval includes chance."
         return f"{found}."

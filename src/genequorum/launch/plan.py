@@ -83,7 +83,7 @@ def show_plan(plan: Plan, cohort: Cohort, normalisation: Mapping, cores: int) ->
         console.print(f"{replicates} FFPE or later aliquots are used only with `aliquots: all`.")
     for note in [*cohort.notes, *normalisation["notes"]]:
         console.print(note)
-    console.print(f"Scale: {normalisation['scale']}. {normalisation['scale_reason']}")
+    console.print(f"Scale: {normalisation['scale']} ({normalisation['scale_reason']}).")
     console.print(f"Genes: {normalisation['genes_kept']:,} of {normalisation['genes_in']:,} kept.")
     minutes = max(1, round(plan.cpu_seconds / cores / 60))
     console.print(

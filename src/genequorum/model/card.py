@@ -42,7 +42,8 @@ def write_card(model: FrozenModel) -> list[str]:
         )
     trained = ", ".join(f"{count} {name}" for name, count in model.provenance["samples"].items())
     scores = "; ".join(
-        f"{name.replace('_', ' ').replace('auc', 'AUC')} {own.value:.3f} ({own.low:.3f} to {own.high:.3f})"
+        f"{name.replace('_', ' ').replace('auc', 'AUC')} "
+        f"{own.value:.3f} ({own.low:.3f} to {own.high:.3f})"
         for name, own in model.held_out.items()
     )
     genes = (g.symbol if g.symbol == g.gene else f"{g.symbol} ({g.gene})" for g in model.genes)

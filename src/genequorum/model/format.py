@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Final, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -13,7 +13,7 @@ from genequorum.evaluate.panel_model import PanelModel
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.splits.training import Scaling
 
-FORMAT = 1
+FORMAT: Final = 1
 LEARNERS: dict[str, type[Learner]] = {
     "linear": Linear,
     "svm": Svm,

@@ -28,7 +28,7 @@ def distances(model: FrozenModel, values: np.ndarray) -> np.ndarray:
 def panel_values(
     model: FrozenModel, values: np.ndarray, genes: pd.DataFrame, samples: pd.Index, origin: str
 ) -> np.ndarray:
-    """The panel genes on the training scale. `genes` is indexed by id, like the rows of `values`."""
+    """The panel genes on the training scale. `genes` has a row, by id, for each value row."""
     frozen = model.normalisation
     rows = locate_genes(frozen.genes, model.normalisation_symbols, genes.index, genes["symbol"])
     panel = pd.Index(frozen.genes).get_indexer(model.ids)
@@ -36,8 +36,8 @@ def panel_values(
     if (absent := rows[panel] < 0).any():
         raise InputError(
             f"{origin} lacks {absent.sum()} of the model's {len(panel)} panel genes: "
-            f"{listed(symbols[absent].tolist(), 50)}. Its ids look like {genes.index[0]!r}, and the "
-            f"model's like {model.ids[0]!r}; if they are of another kind, give --genes."
+            f"{listed(symbols[absent].tolist(), 50)}. Its ids look like {genes.index[0]!r}, "
+            f"and the model's like {model.ids[0]!r}; if they are of another kind, give --genes."
         )
     aligned = np.where(rows[:, None] >= 0, values[rows], np.nan)
     if frozen.scale == "counts":
@@ -62,7 +62,8 @@ def check_scale(model: FrozenModel, values: np.ndarray, origin: str) -> None:
     found, wanted = detect_scale(values), model.normalisation.scale
     if model.scale_detected and found.scale != wanted:
         raise InputError(
-            f"{origin} is on the wrong scale: the model needs {INPUTS[wanted]}. {found.reason}"
+            f"{origin} is on the wrong scale: the model needs {INPUTS[wanted]}, "
+            f"but found {found.reason}."
         )
 
 
@@ -73,8 +74,8 @@ def check_counts(
     if present.min() < SMALLEST_SHARE_OF_GENES * len(aligned):
         raise InputError(
             f"{origin} has only {present.min():,} of the {len(aligned):,} genes that normalisation "
-            f"was made on, and it needs {SMALLEST_SHARE_OF_GENES:.0%} of them. Give the whole count "
-            "table, not only the panel genes."
+            f"was made on, and it needs {SMALLEST_SHARE_OF_GENES:.0%} of them. Give the whole "
+            "count table, not only the panel genes."
         )
     if (empty := np.nansum(aligned, axis=0) == 0).any():
         raise InputError(f"In {origin}, {listed(samples[empty])} has no reads. Remove it.")

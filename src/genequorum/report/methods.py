@@ -14,10 +14,10 @@ REFERENCES = {
     "Robinson and Oshlack 2010": "A scaling normalization method for differential expression "
     "analysis of RNA-seq data. Genome Biology 11:R25.",
     "Smyth 2004": "Linear models and empirical Bayes methods for assessing differential expression "
-    "in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.",
+    "in microarray experiments. Stat Appl Genet Mol Biol 3:3.",
     "Pedregosa et al. 2011": "Scikit-learn: machine learning in Python. JMLR 12:2825–2830.",
     "Chawla et al. 2002": "SMOTE: synthetic minority over-sampling technique. JAIR 16:321–357.",
-    "Nadeau and Bengio 2003": "Inference for the generalization error. Machine Learning 52:239–281.",
+    "Nadeau and Bengio 2003": "Inference for the generalization error. Mach Learn 52:239–281.",
     "Nogueira et al. 2018": "On the stability of feature selection algorithms. JMLR 18(174):1–54.",
     "Holm 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics 6:65–70.",
@@ -51,8 +51,8 @@ def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
     }[normalisation["scale"]]
     return (
         f"The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), with seed "
-        f"{seed}. Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} passed "
-        f"filters that read no labels. {scale}."
+        f"{seed}. Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} "
+        f"passed filters that read no labels. {scale}."
     )
 
 
@@ -120,8 +120,8 @@ def recipe_text(recipe: Recipe) -> str:
 
 
 ENRICHMENT_TEXT = (
-    "Pathways were tested for over-representation with GSEApy (Fang et al. 2023), against the genes "
-    "that passed the filters, with Benjamini–Hochberg correction over all tested sets."
+    "Pathways were tested for over-representation with GSEApy (Fang et al. 2023), against the "
+    "genes that passed the filters, with Benjamini–Hochberg correction over all tested sets."
 )
 
 

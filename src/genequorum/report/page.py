@@ -25,7 +25,7 @@ def embed(path: Path) -> dict[str, Any] | None:
     if not path.exists():
         return None
     with Image.open(path) as image, io.BytesIO() as packed:
-        image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(packed, "PNG")
+        image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(packed, "PNG")
         address = "data:image/png;base64," + base64.b64encode(packed.getvalue()).decode()
         return {"address": address, "rem": round(image.width / PIXELS_PER_REM, 1)}
 

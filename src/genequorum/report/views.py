@@ -38,7 +38,7 @@ def paired_differences(result: Result) -> pd.DataFrame:
             own = result.metrics.loc["held_out", model, metric]
             span = f"{own['panel_gain']:+.3f} ({own['gain_low']:+.3f} to {own['gain_high']:+.3f})"
             row[METRICS[metric]] = span.partition(" (+nan")[0]
-            row[f"p ({METRICS[metric]})"] = own["gain_p"]
+            row[f"p ({METRICS[metric]})"] = "<0.001" if own["gain_p"] < 0.001 else own["gain_p"]
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -94,7 +94,7 @@ def panel_genes(result: Result) -> pd.DataFrame:
             "Votes": own["votes"],
             "Chosen in folds": own["frequency"].map("{:.0%}".format, na_action="ignore"),
             "Direction": own["direction"] + " in " + own["in_class"],
-            change: own["log2_fold_change" if logged else "mean_difference"].round(2),
+            change: own["log2_fold_change" if logged else "mean_difference"],
             "Substitutes (r)": own["substitutes"],
         }
     )
@@ -158,11 +158,12 @@ def validation(results: list[Result]) -> pd.DataFrame:
             first = scores.iloc[0]
             missing = first["genes_missing"].replace(";", ", ")
             shared = first["shared_samples_left_out"]
+            support = "" if result.supported else ", unsupported"
             left_out = f" ({shared} shared with training left out)" if shared else ""
             rows.append(
                 {
                     "Cohort": cohort,
-                    "Model": f"{result.title} ({result.recipe}{'' if result.supported else ', unsupported'})",
+                    "Model": f"{result.title} ({result.recipe}{support})",
                     "Samples": f"{first['samples']}{left_out}",
                     "AUC": with_interval(scores.loc["auc"]),
                     "Accuracy": with_interval(scores.loc["accuracy"]),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from genequorum.splits.training import Scaling
+from genequorum.splits.training import Scaling, impute, unit_rows
 
 FEWEST_GENES = 200  # with fewer, unrelated samples resemble each other by chance
 PROFILE_GENES = 5000
@@ -35,22 +35,24 @@ def identical(values: np.ndarray) -> np.ndarray:
     return np.array([hashlib.sha256((column + 0.0).tobytes()).hexdigest() for column in values.T])
 
 
+def profiles(values: np.ndarray) -> np.ndarray:
+    """Standardised genes, thinned evenly if there are many, for comparing whole samples."""
+    thinned = np.asarray(values[:: -(-len(values) // PROFILE_GENES)])
+    filled, _ = impute(thinned, thinned[:, :0], "median")
+    return Scaling.fit(filled).apply(filled)
+
+
 def look_alikes(values: np.ndarray) -> np.ndarray:
     """Group samples whose mutual correlation stands clear of all their other neighbours."""
     genes, size = values.shape
     most = min(MOST_LOOK_ALIKES, size // 3 - 1, size - REFERENCE_NEIGHBOURS - 2)
     if genes < FEWEST_GENES or most < 1:
         return np.arange(size)
-    profiles = np.asarray(values[:: -(-genes // PROFILE_GENES)])
-    known = ~np.isnan(profiles)
-    means = np.nansum(profiles, axis=1) / np.maximum(known.sum(axis=1), 1)
-    profiles = np.where(known, profiles, means[:, None])
-    profiles = Scaling.fit(profiles).apply(profiles).T
-    profiles = Scaling.fit(profiles).apply(profiles) / np.float32(np.sqrt(profiles.shape[1]))
+    unit = unit_rows(profiles(values).T)
 
     first, second = [], []
     for start in range(0, size, 1000):
-        block = profiles[start : start + 1000] @ profiles.T
+        block = unit[start : start + 1000] @ unit.T
         np.fill_diagonal(block[:, start:], -np.inf)
         nearest = np.argsort(-block, axis=1)[:, : most + REFERENCE_NEIGHBOURS + 1]
         ranked = np.take_along_axis(block, nearest, axis=1)

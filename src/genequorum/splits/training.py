@@ -28,6 +28,11 @@ class Scaling:
         return scaled
 
 
+def unit_rows(values: np.ndarray) -> np.ndarray:
+    """Rows whose products are correlations."""
+    return Scaling.fit(values).apply(values) / np.float32(np.sqrt(values.shape[1]))
+
+
 def impute(training: np.ndarray, others: np.ndarray, method: str) -> tuple[np.ndarray, np.ndarray]:
     """Fill the missing values of both matrices (genes x samples) from `training` alone."""
     if not (np.isnan(training).any() or np.isnan(others).any()):

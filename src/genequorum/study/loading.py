@@ -19,7 +19,9 @@ BLANKS = ("", "~", "null")
 
 def without_blanks(content: Any) -> Any:
     if isinstance(content, dict):
-        return {key: without_blanks(value) for key, value in content.items()}
+        own = {key: without_blanks(value) for key, value in content.items()}
+        # The loader that keeps values as text does not apply YAML's merge key.
+        return own.pop("<<") | own if isinstance(own.get("<<"), dict) else own
     if isinstance(content, list):
         return [without_blanks(value) for value in content]
     return None if content in BLANKS else content

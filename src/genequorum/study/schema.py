@@ -47,7 +47,7 @@ class Study(Settings):
     recipes: Annotated[dict[Name, Recipe], Field(min_length=1)] = {"panel": Recipe()}
     enrichment: Enrichment = Enrichment()
     validation: dict[Name, OutsideCohort] = {}
-    services: Services = Services()
+    services: Services = Field(default_factory=Services)
 
     def sources(self) -> list[Source]:
         return [self.source, *(outside.source for outside in self.validation.values())]

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from genequorum.evidence.outlying_batches import principal_components
 from genequorum.report.figures.genes import draw_pca
 from genequorum.report.figures.style import GREY, legend, panels, scatter_classes
 
@@ -38,14 +37,12 @@ def overview(
     dots = draw_pca(grid[0], values, labels, "All samples, all genes")
     legend(figure, dots, classes, loc="outside lower center", ncols=4, markerscale=1.6)
     if len(outlying):
-        worst = outlying.nlargest(4, "distance")
-        component = max(int(worst["component"].iloc[0]), 2)
-        scores, _ = principal_components(values, component)
+        worst = outlying.head(4)
         marks = np.zeros(len(labels), dtype=int)
-        for mark, batch in enumerate(worst.itertuples(), 1):
+        for mark, batch in reversed(list(enumerate(worst.itertuples(), 1))):
             marks[samples[batch.kind].to_numpy() == batch.name] = mark
-        dots = scatter_classes(grid[1], scores[:, 0], scores[:, -1], marks)
+        dots = draw_pca(grid[1], values, marks, "Outlying batches")
         dots[0].set(color=GREY, alpha=0.3)
-        legend(grid[1], dots[1:], list(worst["kind"] + " " + worst["name"]), markerscale=1.6)
-        grid[1].set(xlabel="PC1", ylabel=f"PC{component}", title="Outlying batches")
+        names = list(worst["kind"] + " " + worst["name"])
+        legend(grid[1], dots[1:], names[: len(dots) - 1], markerscale=1.6)
     return figure

@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from sklearn.utils.extmath import randomized_svd
 
 from genequorum.evidence.findings import Findings
-from genequorum.evidence.outlying_batches import principal_components
 from genequorum.report.figures.style import (
     GREY,
+    SLANTED,
     colour,
     legend,
     line,
@@ -21,20 +22,23 @@ from genequorum.report.figures.style import (
 )
 from genequorum.report.names import model_name
 from genequorum.search.job import Selection
+from genequorum.splits.groups import profiles
 from genequorum.splits.training import Scaling
 
 MOST_SHOWN = 20
 
 
 def draw_pca(axes: Axes, values: np.ndarray, labels: np.ndarray, title: str) -> list:
-    scores, shares = principal_components(values, 2)
+    scaled = profiles(values)
+    vectors, lengths, _ = randomized_svd(scaled.T, min(2, len(scaled)), random_state=0)
+    scores, shares = vectors * lengths, lengths**2 / max((scaled**2).sum(), 1e-12)
     axes.set(title=title, xlabel=f"PC1 ({shares[0]:.0%})", ylabel=f"PC2 ({shares[-1]:.0%})")
     return scatter_classes(axes, scores[:, 0], scores[:, -1], labels)
 
 
 def pca(findings: Findings) -> Figure:
     data = findings.data
-    sets = {f"All {len(data.values):,} genes": data.values} | {
+    sets = {"All genes": data.values} | {
         f"{model_name(name)}\n{len(genes):,} genes, apparent": data.values[genes]
         for name, genes in findings.gene_lists().items()
         if len(genes) > 1
@@ -99,9 +103,8 @@ def heat_map(findings: Findings) -> Figure | None:
     sizes = np.bincount(labels)
     for edge in sizes.cumsum()[:-1]:
         axes.axvline(edge - 0.5, color="black", linewidth=1.2)
-    slanted = {"rotation": 35, "ha": "right"} if len(sizes) > 4 else {}
     names = [short(name, 14) for name in findings.classes]
-    axes.set_xticks(sizes.cumsum() - sizes / 2 - 0.5, names, **slanted)
+    axes.set_xticks(sizes.cumsum() - sizes / 2 - 0.5, names, **(SLANTED if len(sizes) > 4 else {}))
     axes.set_yticks(range(len(symbols)), symbols, fontsize=8)
     figure.colorbar(image, label="z-score", fraction=0.03, pad=0.01)
     return figure

@@ -9,7 +9,16 @@ from sklearn.metrics import roc_curve
 
 from genequorum.evaluate.metrics import confusion
 from genequorum.evidence.findings import Findings
-from genequorum.report.figures.style import GREY, MARKERS, colour, legend, line, panels, short
+from genequorum.report.figures.style import (
+    GREY,
+    MARKERS,
+    SLANTED,
+    colour,
+    legend,
+    line,
+    panels,
+    short,
+)
 from genequorum.report.names import BASELINES, ESTIMATES, model_name
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)
@@ -135,8 +144,7 @@ def confusion_matrix(findings: Findings) -> Figure:
         shade = "white" if shares[row, column] > 0.55 else "black"
         axes.text(column, row, f"{round(value, 1):g}", ha="center", va="center", color=shade)
     names = [short(name, 14) for name in findings.classes]
-    slanted = {"rotation": 35, "ha": "right"} if count > 2 else {}
-    axes.set_xticks(range(count), names, **slanted)
+    axes.set_xticks(range(count), names, **(SLANTED if count > 2 else {}))
     axes.set_yticks(range(count), names)
     axes.set(xlabel="Predicted", ylabel="True", title=f"{model_name(model)}, {headline(findings)}")
     return figure

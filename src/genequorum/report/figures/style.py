@@ -20,6 +20,7 @@ COLOURS = (
 GREY = "#777777"
 MARKERS = "os^DvP*X<"
 LINES = ("-", "--", "-.", ":")
+SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right"}
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a `$` in a class name is a dollar sign
     "font.size": 9,

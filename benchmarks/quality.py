@@ -1,0 +1,49 @@
+"""The default recipe against the t-test and the lasso: python benchmarks/quality.py DATA_FOLDER"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+from cohorts import NEVER_TUNED_ON, real_cases, simulated_cases
+from sklearn.utils.parallel import Parallel, delayed
+
+from genequorum.evaluate.baselines import held_out_baselines
+from genequorum.evaluate.estimates import held_out_estimate
+from genequorum.evaluate.panel import search_and_vote
+from genequorum.evaluate.predictions import Predictions
+from genequorum.evaluate.summary import metrics_table
+from genequorum.evidence.stability import nogueira
+from genequorum.splits.design import Design
+from genequorum.splits.training import Training
+from genequorum.study.recipe import Recipe
+
+RECIPE = Recipe(baselines={"methods": ["t_test", "lasso"]})
+SEED = 1  # the defaults were tuned on the folds of seed 0
+
+
+def measure(name: str, data: Training, design: Design) -> dict:
+    ballots = [
+        search_and_vote(data.hold_out(test)[0], RECIPE.search, RECIPE.consensus, SEED, split)
+        for split, test in enumerate(design.test_masks())
+    ]
+    ours, panels = held_out_estimate(data, design, ballots, RECIPE, SEED)
+    theirs, chosen = held_out_baselines(data, design, panels, None, RECIPE, SEED)
+    chosen["panel"] = [panel.genes for panel in panels]
+    table = metrics_table(Predictions.join([ours, theirs]), None)
+    aucs = table[table["metric"] == "auc"].set_index("model")
+    row = {"set": name + " *" * (name in NEVER_TUNED_ON)}
+    row |= {model: aucs["value"][model] for model in ("panel", "t_test", "lasso")}
+    for model in ("t_test", "lasso"):
+        gain, low, high = aucs.loc[model, ["panel_gain", "gain_low", "gain_high"]]
+        row[f"panel − {model}"] = f"{gain:+.3f} ({low:+.3f}, {high:+.3f})"
+    row["lasso genes"] = aucs["genes"]["lasso"]
+    stable = {m: nogueira(chosen[m], len(data.values)) for m in ("panel", "t_test", "lasso")}
+    return row | {f"{model} stability": value for model, value in stable.items()}
+
+
+if __name__ == "__main__":
+    for cases in (real_cases(Path(sys.argv[1]), SEED), simulated_cases(SEED)):
+        results = pd.DataFrame(Parallel(-1)(delayed(measure)(*case) for case in cases))
+        results = results.set_index("set")
+        results.loc["mean"] = results.mean(numeric_only=True)
+        print(results.to_markdown(floatfmt=".3f"), end="\n\n")

@@ -1,0 +1,26 @@
+# snakemake --profile profiles/slurm --configfile my_study.yaml
+# Account and partition: add --default-resources slurm_account=NAME slurm_partition=NAME
+executor: slurm
+jobs: 256
+cores: 2 # the most that one cluster job asks for
+local-cores: 2
+latency-wait: 60
+
+# Each rule's memory and time scale with the input, and grow with each attempt.
+retries: 2
+
+# squeue works with or without accounting.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 2
+seconds-between-status-checks: 5
+
+# Short jobs share an allocation. Downloads and the plan stay on the submit host.
+groups:
+  splits: prepare
+  screen: prepare
+  search: search
+  freeze: finish
+  figures: finish
+group-components:
+  search: 8
+  finish: 2

@@ -1,0 +1,125 @@
+import subprocess
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from known_truth import gaussian
+from scipy.stats import binomtest
+from sklearn import metrics
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from genequorum.evaluate.borda import borda
+from genequorum.evaluate.calibration import fit_slope
+from genequorum.evaluate.correlation import count_correlations
+from genequorum.evaluate.fitting import fit_forest, fit_svm
+from genequorum.evaluate.intervals import wilson
+from genequorum.evaluate.lasso import solve
+from genequorum.evaluate.learners import softmax
+from genequorum.evaluate.metrics import score
+from genequorum.evaluate.predictions import Outcome, Predictions
+from genequorum.evaluate.summary import metrics_table
+from genequorum.search.screen import moderated_f
+
+
+@given(st.integers(0, 10_000), st.integers(2, 5))
+def test_metrics_equal_scikit_learns(seed, classes):
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.arange(40) % classes)
+    scores = softmax(rng.integers(0, 3, (40, classes)).astype(float))
+    calls = scores.argmax(axis=1)
+    ours = score(scores, calls, labels, 1 if classes == 2 else None)
+    how = {"average": "binary" if classes == 2 else "macro", "zero_division": 0}
+    oracle = {
+        "auc": metrics.roc_auc_score(
+            labels, scores[:, 1] if classes == 2 else scores, multi_class="ovr"
+        ),
+        "accuracy": metrics.accuracy_score(labels, calls),
+        "balanced_accuracy": metrics.balanced_accuracy_score(labels, calls),
+        "sensitivity": metrics.recall_score(labels, calls, **how),
+        "precision": metrics.precision_score(labels, calls, **how),
+        "f_measure": metrics.f1_score(labels, calls, **how),
+        "mcc": metrics.matthews_corrcoef(labels, calls),
+    }
+    if classes == 2:
+        oracle["specificity"] = metrics.recall_score(labels, calls, pos_label=0)
+    assert {name: float(ours[name]) for name in oracle} == pytest.approx(oracle)
+
+
+def test_auc_is_pooled_where_a_fold_lacks_a_class_and_perfect_folds_keep_an_interval():
+    labels, folds = np.array([0, 0, 0, 0, 0, 0, 1, 1]), np.array([[0, 0, 1, 1, 2, 2, 0, 1]])
+    chance = np.array([0.1, 0.2, 0.1, 0.2, 0.7, 0.1, 0.6, 0.9])
+    scores = np.column_stack([1 - chance, chance])[None, None]
+    names, genes = np.array(["panel"]), np.array([3])
+    found = Predictions(names, scores, labels[None, None], genes, labels, np.arange(8), folds)
+    table = metrics_table(found, 1).set_index("metric")
+    assert table["value"]["auc"] == pytest.approx(metrics.roc_auc_score(labels, chance))
+    assert table["value"]["accuracy"] == 1
+    assert table["low"]["accuracy"] < 0.7
+
+
+def test_wilson_equals_scipys():
+    assert wilson(0.8, 50) == pytest.approx(tuple(binomtest(40, 50).proportion_ci(method="wilson")))
+
+
+def test_borda_counts_rank_points_and_breaks_ties_by_mean_probability():
+    def fuse(*rows):
+        return borda("borda", [Outcome.of("", np.array([row]), 1) for row in rows], 1)
+
+    # The class that everyone ranks second or first beats the one with most first places.
+    fused = fuse([0.5, 0.4, 0.1], [0.5, 0.4, 0.1], [0.1, 0.5, 0.4], [0.1, 0.4, 0.5])
+    assert fused.decisions[0] == 1
+    assert fused.scores[0] == pytest.approx(np.array([4, 5, 3]) / 12, abs=1e-3)
+    assert fuse([0.6, 0.4], [0.1, 0.9]).decisions[0] == 1
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_frozen_learners_equal_scikit_learns(classes):
+    data = gaussian(120, 6, classes=classes)
+    samples = data.values.T.astype(float)
+    known, labels, new = samples[:80], data.labels[:80], samples[80:]
+    forest = RandomForestClassifier(15, max_depth=5, max_features=0.5, random_state=1)
+    ours = np.exp(fit_forest(known, labels, 15, 5, 0.5, 1).scores(new)) - 1e-3
+    assert ours == pytest.approx(forest.fit(known, labels).predict_proba(new), abs=1e-9)
+    agreement = fit_svm(known, labels, 2, 1).scores(new).argmax(axis=1) == (
+        SVC(C=2, gamma=1 / 6).fit(known, labels).predict(new)
+    )
+    assert agreement.mean() >= (1 if classes == 2 else 0.95)  # libsvm breaks tied votes by order
+
+
+def test_the_working_set_lasso_is_the_lasso_on_all_genes():
+    data = gaussian(100, 800)
+    weights, _ = solve(data.values, data.labels.astype(np.float32), 0.06, np.zeros(800), 0.0)
+    whole = LogisticRegression(C=1 / 6, l1_ratio=1, solver="saga", tol=1e-6, max_iter=5000)
+    assert weights == pytest.approx(whole.fit(data.values.T, data.labels).coef_[0], abs=0.02)
+
+
+def test_calibration_recovers_a_known_slope():
+    rng = np.random.default_rng(0)
+    scores, offsets = rng.normal(size=(5000, 3)), np.log([0.6, 0.3, 0.1])
+    labels = (0.5 * scores + offsets + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    assert fit_slope(scores, labels, offsets) == pytest.approx(0.5, abs=0.05)
+
+
+def test_blockwise_correlations_equal_the_whole_matrix():
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=(1300, 3)) @ rng.normal(size=(3, 30))) + rng.normal(size=(1300, 30))
+    whole = np.corrcoef(values) - np.eye(1300)
+    found = count_correlations(values)
+    assert np.array_equal(found.partners, (np.abs(whole) > 0.8).sum(axis=1))
+    assert found.shares[-0.5] == pytest.approx((whole < -0.5).sum() / (1300 * 1299))
+
+
+@pytest.mark.needs_r
+def test_the_screen_equals_limma(tmp_path):
+    data = gaussian(12, 400, classes=3)
+    values = data.values.astype(float) * np.random.default_rng(0).lognormal(0, 0.5, (400, 1))
+    np.savetxt(tmp_path / "values.txt", values)
+    script = """x <- as.matrix(read.table("values.txt")); design <- model.matrix(~factor(0:11 %% 3))
+    cat(limma::eBayes(limma::lmFit(x, design)[, -1])$F)"""
+    limma = subprocess.check_output(["Rscript", "-e", script], cwd=tmp_path, text=True)
+    assert moderated_f(values, data.labels) == pytest.approx(
+        np.array(limma.split(), float), rel=1e-5
+    )

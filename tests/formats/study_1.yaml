@@ -1,0 +1,80 @@
+# A study in format 1. It must load, unchanged, in every release.
+format: 1
+name: TCGA-LUAD staging
+out: results
+
+source:
+  expression: counts.tsv
+  samples: samples.tsv
+
+cohort:
+  label: stage_group
+  classes:
+    Healthy: [Normal]
+    Stage I: [Stage I]
+    Stage II: [Stage II]
+    Stage III-IV: [Stage III, Stage IV]
+
+normalise:
+  engine: edger
+
+comparisons: pairs
+
+recipes:
+  # The defaults: at most 20 genes, scored on held-out patients.
+  panel:
+
+  # The protocol as published. docs/studies.md lists the choices that are ours.
+  published:
+    aliquots: all
+    average: macro
+    folds:
+      held_out: false # true also runs the whole recipe inside five outer folds
+      repeats: 1
+    search:
+      space: genome
+      selectors:
+        abc: { population: 50, limit: 5 }
+        aco: { population: 50, alpha: 1, beta: 0.1, evaporation: 0.2, pheromone: 1 }
+        wca: { population: 50, rivers: 4 }
+        sa: { temperature: 100, cooling: 0.93, moves: 50 }
+        hs: { population: 50, pitch_rate: 0.05, memory_rate: 0.7, bandwidth: 0.2 }
+        tlbo: { population: 50 }
+        de: { population: 50, crossover: 0.9, weight: 0.5 }
+        ga: { population: 50, crossover: 0.8, mutation: 0.01 }
+      fitness: [knn]
+      evaluations: 5000
+      loss: error
+      size_penalty: 0.01
+      subsample: 1
+      max_samples: 100000
+    consensus:
+      thresholds: [8, 7, 6]
+    apparent:
+      repeats: 10
+      grouped: false
+    baselines:
+      methods: [t_test, random_panel]
+    overrides:
+      - classes: [Healthy]
+        search: { rounds: 20, balanced: true }
+        consensus:
+          round_share: 0.8
+          thresholds: [5, 4]
+          most_frequent:
+            { abc: 775, hs: 656, de: 942, aco: 566, ga: 387, sa: 213, wca: 354, tlbo: 1559 }
+        apparent: { balanced: true }
+      - classes: [Healthy, Stage II]
+        consensus:
+          most_frequent:
+            { abc: 739, hs: 691, de: 1074, aco: 628, ga: 379, sa: 935, wca: 349, tlbo: 793 }
+      - classes: [Stage I, Stage II]
+        baselines: { correlation: 60 }
+      - classes: [Stage I, Stage III-IV]
+        baselines: { correlation: 230 }
+      - classes: [Stage II, Stage III-IV]
+        baselines: { correlation: 241 }
+
+enrichment:
+  gene_sets: [reactome, wikipathways, hallmark]
+  pathways_of_interest: lung_cancer

@@ -1,0 +1,76 @@
+"""Run the commands as a user does."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+from known_truth import SMALL
+from ruamel.yaml import YAML
+
+from genequorum.layout import workflow_root
+from genequorum.simulate import simulate_cohort
+
+BIN = Path(sys.executable).parent
+ROOT = workflow_root()
+HEADLINES = ("metrics.tsv", "panels.tsv", "verdicts.tsv")
+TINY = SMALL | {
+    "search": SMALL["search"] | {"selectors": ["ga"]},
+    "baselines": {"methods": ["t_test"]},
+}
+
+
+def call(*command, fails=False, **options):
+    """What the command printed. It must end as expected, and never in a traceback."""
+    ended = subprocess.run(
+        list(map(str, command)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=600,
+        **options,
+    )
+    assert bool(ended.returncode) == fails, ended.stdout
+    assert "Traceback" not in ended.stdout, ended.stdout
+    return ended.stdout
+
+
+def genequorum(*arguments, **options):
+    return call(BIN / "genequorum", *arguments, **options)
+
+
+def snakemake(*arguments, **options):
+    return call(BIN / "snakemake", *arguments, cwd=ROOT, **options)
+
+
+def write_study(folder, **changes):
+    """A study of the tables in `folder`: by default, one comparison of a simulated cohort."""
+    if not (folder / "counts.tsv").exists():
+        simulate_cohort(patients=40, genes=400, effect=1.5).save(folder)
+    study = {
+        "source": {"expression": "counts.tsv", "samples": "samples.tsv"},
+        "cohort": {"label": "group"},
+        "comparisons": [["Early", "Late"]],
+        "recipes": {"panel": TINY},
+    }
+    YAML().dump(study | changes, folder / "study.yaml")
+    return folder / "study.yaml"
+
+
+def read(path):
+    return pd.read_csv(path, sep="\t", keep_default_na=False, na_values=[""])
+
+
+def headlines(out):
+    return [(out / name).read_bytes() for name in HEADLINES]
+
+
+def stamps(out):
+    """When each job's log was last written."""
+    logs = out / "work" / "logs"
+    return {str(log.relative_to(logs)): log.stat().st_mtime_ns for log in logs.rglob("*.log")}
+
+
+def rules_run(out, before):
+    after = stamps(out)
+    return {Path(log).name.split(".")[0] for log in after if after[log] != before.get(log)}

@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from running import ROOT, read
+
+from genequorum.cli.predict import predict_file
+from genequorum.errors import InputError
+from genequorum.model.format import load_model
+
+pytestmark = pytest.mark.xdist_group("reference")
+
+
+@pytest.fixture
+def model(reference):
+    return reference / "models" / "panel" / "early_vs_late.json"
+
+
+@pytest.fixture
+def counts(reference):
+    table = pd.read_csv(reference.parent / "counts.tsv", sep="\t", index_col=0)
+    return table.filter(like="-T")
+
+
+@pytest.fixture
+def predict(model, tmp_path):
+    def run(table, model=model):
+        table.to_csv(tmp_path / "new.tsv", sep="\t")
+        predict_file(model, tmp_path / "new.tsv", None, tmp_path / "calls.tsv")
+        return read(tmp_path / "calls.tsv").set_index("sample")
+
+    return run
+
+
+def test_calls_are_right_and_name_the_class_that_cannot_be_returned(
+    predict, counts, reference, capsys
+):
+    calls = predict(counts)
+    truth = read(reference.parent / "samples.tsv").set_index("sample")["group"][calls.index]
+    assert list(calls.columns) == ["prediction", "p_Early", "p_Late"]
+    assert (calls["prediction"] == truth).mean() > 0.9
+    assert calls["p_Early"].to_numpy() == pytest.approx(1 - calls["p_Late"].to_numpy())
+    assert "cannot return Healthy" in capsys.readouterr().err
+
+
+def test_a_sample_gets_one_answer_alone_shuffled_or_transposed(predict, counts):
+    together = predict(counts)
+    for table in (
+        counts.iloc[:, :1],
+        counts.iloc[::-1, ::-1],
+        counts.T.iloc[:1],
+        counts.rename(str.lower),
+    ):
+        own = predict(table)
+        pd.testing.assert_frame_equal(own, together.loc[own.index])
+
+
+def test_ids_match_across_ensembl_versions_and_symbols(predict, counts, model, tmp_path):
+    content, ensembl = json.loads(model.read_text()), "ENSG0000000{}.{}".format
+    for gene in content["genes"]:
+        gene["gene"] = ensembl(gene["gene"][3:], 4)
+    content["normalisation"]["genes"] = [
+        ensembl(g[3:], 4) for g in content["normalisation"]["genes"]
+    ]
+    (tmp_path / "ensembl.json").write_text(json.dumps(content))
+    for table in (counts, counts.rename(lambda gene: ensembl(gene[3:], 17))):
+        pd.testing.assert_frame_equal(predict(table, tmp_path / "ensembl.json"), predict(counts))
+
+
+def test_unusable_input_is_refused_by_name(predict, counts, model):
+    panel = load_model(model).ids
+    faults = {
+        f"lacks 1 of the model's 8 panel genes: '{panel[0]}'": counts.drop(panel[0]),
+        "Give the whole count table": counts.loc[panel],
+        "wrong scale": np.log2(counts + 1),
+        "needs raw read counts": counts / counts.sum() * 1e6,
+        "'P001-T' has no reads": counts.assign(**{"P001-T": 0}),
+    }
+    for message, table in faults.items():
+        with pytest.raises(InputError, match=message):
+            predict(table)
+
+
+def test_a_sample_unlike_the_training_data_is_named(predict, counts, model, capsys):
+    counts.loc[load_model(model).ids, "P002-T"] = 0
+    assert predict(counts)["warning"].dropna().to_dict() == {"P002-T": "far from the training data"}
+    assert "'P002-T'" in capsys.readouterr().err
+
+
+def test_the_model_holds_no_sample_id_path_or_profile(model, counts, reference):
+    text, frozen = model.read_text(), load_model(model).normalisation
+    assert not any(name[:4] in text for name in counts.columns)
+    assert str(reference.parent) not in text
+    noise = np.log1p(counts.loc[frozen.genes]).sub(np.log1p(frozen.reference), axis=0).std()
+    assert noise.min() > 0.2
+
+
+def test_other_files_are_neither_models_nor_overwritten(model, reference, tmp_path):
+    (tmp_path / "later.json").write_text(json.dumps(json.loads(model.read_text()) | {"format": 2}))
+    with pytest.raises(InputError, match="Upgrade genequorum"):
+        load_model(tmp_path / "later.json")
+    with pytest.raises(InputError, match="not a genequorum model"):
+        load_model(reference / "results.xlsx")
+    with pytest.raises(InputError, match="holds no predictions"):
+        predict_file(model, reference.parent / "counts.tsv", None, reference.parent / "counts.tsv")
+
+
+def test_a_model_in_format_1_gives_the_calls_that_it_always_gave(tmp_path):
+    formats = ROOT / "tests" / "formats"
+    predict_file(
+        formats / "model_1.json", formats / "simulated_counts.tsv", None, tmp_path / "calls.tsv"
+    )
+    pd.testing.assert_frame_equal(read(tmp_path / "calls.tsv"), read(formats / "calls_1.tsv"))
