@@ -35,7 +35,7 @@ recipes:
     search:
       space: genome
       selectors:
-        abc: { population: 50, limit: 5 }
+        abc: { population: 50, limit: 5, modification: 0 }
         aco: { population: 50, alpha: 1, beta: 0.1, evaporation: 0.2, pheromone: 1 }
         wca: { population: 50, rivers: 4 }
         sa: { temperature: 100, cooling: 0.93, moves: 50 }

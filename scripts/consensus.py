@@ -7,8 +7,8 @@ from genequorum.study.recipe import Consensus
 
 with job(snakemake):
     selections = load_selections(snakemake.input.searches)
-    pools = read_arrays(snakemake.input.pools)["pools"]
+    pools = read_arrays(snakemake.input.pools)
     settings = Consensus(**snakemake.params.consensus)
     save_ballots(
-        snakemake.output[0], hold_votes(selections, pools, settings, snakemake.params.seed)
+        snakemake.output[0], hold_votes(selections, settings, snakemake.params.seed, **pools)
     )

@@ -13,7 +13,7 @@ from typing import Any
 sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
 
 from genequorum.artifacts import write_parquet
-from genequorum.errors import InputError
+from genequorum.errors import DISK_FULL, InputError
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def job(snakemake: Any) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             # The log is on the full disk too.
-            sys.exit(f"Error: the disk of {Path.cwd()} is full. Free some space and run again.")
+            sys.exit(DISK_FULL)
         cause = f"Error: {error}\n" if isinstance(error, InputError) else traceback.format_exc()
         with Path(snakemake.log[0]).open("a", encoding="utf-8") as log:
             log.write(cause)

@@ -11,4 +11,4 @@ with job(snakemake):
     matrix = np.load(snakemake.input.matrix, mmap_mode="r")
     design = Design.load(snakemake.input.design)
     pools = screen_splits(matrix, design, recipe.search, recipe.folds.held_out, recipe.impute)
-    write_arrays(snakemake.output[0], {"pools": pools})
+    write_arrays(snakemake.output[0], pools)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import json
+import os
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FilePath = str | Path
+NEARLY_FULL = 100_000  # bytes
 
 
 @contextmanager
@@ -26,6 +30,11 @@ def atomic(path: FilePath) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except Exception as error:
+        # Each library reports a full disk in a way of its own.
+        if shutil.disk_usage(path.parent).free < NEARLY_FULL:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path)) from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -22,8 +22,10 @@ def ballots_of(data, design, recipe):
     for selector, own in recipe.search.selectors.items():
         search = recipe.search.model_copy(update={"selectors": {selector: own}})
         for chunk in plan_chunks(recipe):
-            selections += run_job(data.values, design, pools, search, recipe.impute, 0, chunk)
-    return hold_votes(selections, pools, recipe.consensus, 0)
+            selections += run_job(
+                data.values, design, pools["pools"], search, recipe.impute, 0, chunk
+            )
+    return hold_votes(selections, recipe.consensus, 0, **pools)
 
 
 def held_out(data, design, recipe):
@@ -92,7 +94,7 @@ def test_an_empty_set_has_no_score_and_no_say_in_the_borda_count():
     voters = [Voter("ga", "nb", "", np.arange(5)), Voter("de", "nb", "", np.zeros(0, int))]
     recipe = small_recipe(consensus={"thresholds": [2]}, final={"classifiers": ["nb"]})
     found, (panel,) = apparent_estimate(
-        data, design_of(data), [Ballot(np.arange(300), voters)], recipe, 0
+        data, design_of(data), [Ballot(np.arange(300), np.ones(300), voters)], recipe, 0
     )
     assert len(panel.genes) == 0
     assert set(aucs(found).index) == {"ga+nb", "borda"}
@@ -104,9 +106,8 @@ def test_the_round_rule_and_its_variant():
     rounds = [
         Selection("ga", "knn", 0, n, np.array(own), 0, [], 0, 0, 0) for n, own in enumerate(sets)
     ]
-    ballot = hold_vote(
-        rounds, np.arange(10), Consensus(round_share=0.8, most_frequent={"ga": 3}), 0
-    )
+    settings = Consensus(round_share=0.8, most_frequent={"ga": 3})
+    ballot = hold_vote(rounds, settings, 0, np.arange(10), np.ones(10))
     assert ballot.at_least(1).tolist() == [0, 1]
     assert ballot.at_least(1, FREQUENT).tolist() == [0, 1, 2]
 
@@ -115,7 +116,7 @@ def test_votes_by_chance_match_random_voters():
     rng = np.random.default_rng(0)
     sizes = rng.integers(5000, 12000, 8)
     voters = [Voter("", "", "", rng.choice(20_000, size, replace=False)) for size in sizes]
-    ballot = Ballot(np.arange(20_000), voters)
+    ballot = Ballot(np.arange(20_000), np.ones(20_000), voters)
     expected = ballot.expected_counts()
     assert (np.abs(np.bincount(ballot.votes()) - expected) < 4 * np.sqrt(expected)).all()
 

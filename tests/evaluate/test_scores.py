@@ -21,7 +21,7 @@ from genequorum.evaluate.learners import softmax
 from genequorum.evaluate.metrics import score
 from genequorum.evaluate.predictions import Outcome, Predictions
 from genequorum.evaluate.summary import metrics_table
-from genequorum.search.screen import moderated_f
+from genequorum.search.screen import moderated_t, rank_genes
 
 
 @given(st.integers(0, 10_000), st.integers(2, 5))
@@ -118,8 +118,14 @@ def test_the_screen_equals_limma(tmp_path):
     values = data.values.astype(float) * np.random.default_rng(0).lognormal(0, 0.5, (400, 1))
     np.savetxt(tmp_path / "values.txt", values)
     script = """x <- as.matrix(read.table("values.txt")); design <- model.matrix(~factor(0:11 %% 3))
-    cat(limma::eBayes(limma::lmFit(x, design)[, -1])$F)"""
+    cat(limma::eBayes(limma::lmFit(x, design))$t[, 2])"""
     limma = subprocess.check_output(["Rscript", "-e", script], cwd=tmp_path, text=True)
-    assert moderated_f(values, data.labels) == pytest.approx(
-        np.array(limma.split(), float), rel=1e-5
-    )
+    first_pair = next(moderated_t(values, data.labels))
+    assert first_pair == pytest.approx(np.array(limma.split(), float), rel=1e-5)
+
+
+def test_an_easy_class_does_not_crowd_the_others_out_of_the_pool():
+    data = gaussian(150, 1000, planted=0, classes=3)
+    data.values[:300] += 3 * (data.labels == 0)
+    data.values[300:305] += 1.5 * (data.labels == 2)
+    assert set(range(300, 305)) & set(rank_genes(data)[:20].tolist())

@@ -75,7 +75,7 @@ def test_a_gene_gets_its_direction_frequency_and_substitute():
     data = gaussian(400, 20, planted=1, effect=2)
     data.values[7] = -data.values[0] + 0.1 * data.values[7]
     genes = pd.DataFrame({"gene": range(20), "symbol": [f"G{n}" for n in range(20)]})
-    ballot = Ballot(np.arange(20), [Voter("ga", "nb", "", np.array([0]))])
+    ballot = Ballot(np.arange(20), np.ones(20), [Voter("ga", "nb", "", np.array([0]))])
     panels = [np.array([0]), np.array([0]), np.array([7])]
     gene = describe_panel(data, genes, ["a", "b"], 0, ballot, panels).iloc[0]
     assert (gene["direction"], gene["in_class"], gene["frequency"]) == ("down", "a", 0.5)

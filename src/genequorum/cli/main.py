@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that the others start fast."""
 
+import errno
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from genequorum.cli.flags import Request, study_command
-from genequorum.errors import InputError
+from genequorum.errors import DISK_FULL, InputError
 
 app = typer.Typer(
     help="From an expression cohort to a small gene panel, with held-out scores.",
@@ -93,6 +94,8 @@ def main() -> None:
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            sys.exit(DISK_FULL)
         sys.exit(
             f"Error: {error.filename or 'a file could not be used'}: {error.strerror or error}"
         )

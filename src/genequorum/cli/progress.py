@@ -1,13 +1,18 @@
 """Show a run as a progress bar and, if a job fails, its cause."""
 
+import errno
 import logging
+import os
 import sys
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from genequorum.errors import DISK_FULL
 from genequorum.launch.folder import WORK
+
+INTERRUPTED = "Interrupted. Run the same command to go on."
 
 
 class RunDisplay(logging.Filter):
@@ -29,6 +34,8 @@ class RunDisplay(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         details, message = record.__dict__, str(record.msg)
         self.nothing_to_do |= message.startswith("Nothing to be done")
+        if os.strerror(errno.ENOSPC) in message:
+            self.say(DISK_FULL)
         if self.plain:
             return True
         event = str(details.get("event"))
@@ -37,8 +44,7 @@ class RunDisplay(logging.Filter):
         elif event == "job_error":
             self.explain(details["rule_name"], details["log"])
         elif message.startswith("Terminating processes on user request"):
-            self.failed = True
-            print("Interrupted. Run the same command to go on.", file=sys.stderr)
+            self.say(INTERRUPTED)
         about_a_job = self.failed or "CalledProcessError" in message
         return record.levelno >= logging.ERROR and not about_a_job
 
@@ -56,10 +62,13 @@ class RunDisplay(logging.Filter):
             print(f"{done} of {total} jobs done", file=sys.stderr)
 
     def explain(self, rule: str, logs: list[str]) -> None:
-        self.close()
         cause = "".join(Path(log).read_text("utf-8") for log in logs if Path(log).exists()).strip()
         if not cause.startswith("Error:") and not self.failed:
             cause = f"The step `{rule}` failed or was stopped. Run again to go on.\n{cause}".strip()
+        self.say(cause)
+
+    def say(self, cause: str) -> None:
+        self.close()
         if cause and cause not in self.causes:
             self.causes.add(cause)
             print(cause, file=sys.stderr)

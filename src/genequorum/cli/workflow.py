@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import closing, nullcontext, redirect_stderr
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -43,7 +44,7 @@ def with_shipped_profile(options: Sequence[str]) -> list[str]:
 
 
 def run_study(study: Study, cores: int | None, options: Sequence[str] = ()) -> None:
-    from snakemake.cli import main as snakemake
+    from snakemake.cli import args_to_api, parse_args
     from snakemake.logging import logger
 
     # Flags are folded in and paths are absolute, so cluster jobs read the very same study.
@@ -53,16 +54,13 @@ def run_study(study: Study, cores: int | None, options: Sequence[str] = ()) -> N
     arguments = ["--snakefile", str(workflow_root() / "Snakefile"), "--configfile", str(resolved)]
     if cores or "--profile" not in options:
         arguments += ["--cores", str(cores or usable_cores())]
+    # Snakemake announces the profile that it always uses. Users' options may need its messages.
+    with nullcontext() if options else redirect_stderr(io.StringIO()):
+        parser, parsed = parse_args([*with_shipped_profile(options), *arguments])
     display = RunDisplay(plain=bool(options))
     logger.addFilter(display)
-    try:
-        snakemake([*with_shipped_profile(options), *arguments])
-    except SystemExit as ended:
-        if ended.code:
-            raise
-    except KeyboardInterrupt:
-        sys.exit("Interrupted. Run the same command to go on.")
-    finally:
-        display.close()
+    with closing(display):
+        if not args_to_api(parsed, parser):
+            sys.exit(1)
     if display.nothing_to_do:
         print(closing_words(study.out))

@@ -28,6 +28,8 @@ class Voter:
 class Ballot:
     pool: np.ndarray
     """The candidate genes, in the order of the screen."""
+    strengths: np.ndarray
+    """Their strength in the screen, from 0 to 1."""
     voters: list[Voter]
 
     @property
@@ -43,8 +45,9 @@ class Ballot:
         return np.bincount(cast, minlength=self.pool.max() + 1)[self.pool]
 
     def ranking(self) -> np.ndarray:
-        """Most votes first; the screen breaks ties."""
-        return self.pool[np.argsort(-self.votes(), kind="stable")]
+        """By votes times strength: searches also vote for noise that happens to fit together."""
+        # The half vote keeps genes without any in the order of the screen.
+        return self.pool[np.argsort(-(self.votes() + 0.5) * self.strengths, kind="stable")]
 
     def at_least(self, votes: int, variant: str = MAIN) -> np.ndarray:
         return self.pool[self.votes(variant) >= votes]
@@ -63,11 +66,15 @@ class Ballot:
             Voter(**{**voter, "genes": np.array(voter["genes"], dtype=np.int64)})
             for voter in content["voters"]
         ]
-        return cls(np.array(content["pool"]), voters)
+        return cls(np.array(content["pool"]), np.array(content["strengths"]), voters)
 
 
 def hold_vote(
-    selections: Sequence[Selection], pool: np.ndarray, settings: Consensus, seed: int
+    selections: Sequence[Selection],
+    settings: Consensus,
+    seed: int,
+    pool: np.ndarray,
+    strengths: np.ndarray,
 ) -> Ballot:
     rounds = defaultdict(list)
     for one in sorted(selections, key=lambda one: (one.selector, one.classifier, one.round)):
@@ -86,15 +93,19 @@ def hold_vote(
             chosen = stream(seed, "ties", selector, classifier).permutation(np.flatnonzero(counts))
             top = chosen[np.argsort(-counts[chosen], kind="stable")[:size]]
             voters.append(Voter(selector, classifier, FREQUENT, np.sort(top)))
-    return Ballot(pool, voters)
+    return Ballot(pool, strengths, voters)
 
 
 def hold_votes(
-    selections: Sequence[Selection], pools: np.ndarray, settings: Consensus, seed: int
+    selections: Sequence[Selection],
+    settings: Consensus,
+    seed: int,
+    pools: np.ndarray,
+    strengths: np.ndarray,
 ) -> list[Ballot]:
     return [
-        hold_vote([one for one in selections if one.split == split], pool, settings, seed)
-        for split, pool in enumerate(pools)
+        hold_vote([one for one in selections if one.split == split], settings, seed, *screened)
+        for split, screened in enumerate(zip(pools, strengths, strict=True))
     ]
 
 

@@ -26,7 +26,7 @@ NOTHING_FORCED = np.zeros(0, dtype=np.int64)
 def random_panels(fold: Fold, size: int, seed: int) -> list[Outcome]:
     rng = stream(seed, "random panels", fold.split)
     draws = [rng.choice(len(fold.test), size, replace=False) for _ in range(RANDOM_PANELS)]
-    return [ridge_outcome(fold, "random_panel", genes) for genes in draws]
+    return [ridge_outcome(fold, "random_panel", genes, ranked=False) for genes in draws]
 
 
 def random_search(fold: Fold, recipe: Recipe, seed: int) -> np.ndarray:
@@ -45,7 +45,7 @@ def random_search(fold: Fold, recipe: Recipe, seed: int) -> np.ndarray:
 def clinical(fold: Fold, covariates: np.ndarray, test: np.ndarray) -> Outcome:
     known, unknown = impute(covariates[:, ~test], covariates[:, test], "median")
     own = replace(fold, training=replace(fold.training, values=known), test=unknown)
-    return ridge_outcome(own, "clinical", np.arange(len(covariates)))
+    return ridge_outcome(own, "clinical", np.arange(len(covariates)), ranked=False)
 
 
 def held_out_baselines(

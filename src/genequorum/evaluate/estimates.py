@@ -59,8 +59,11 @@ def ensemble_outcomes(fold: Fold, model: PanelModel, seed: int) -> list[Outcome]
     return [Outcome.of(*pair, len(model.genes)) for pair in zip(names, scores, strict=True)]
 
 
-def ridge_outcome(fold: Fold, name: str, genes: np.ndarray, slope: float = 1.0) -> Outcome:
-    model = fit_model(fold.training, genes, Final(), Tuning(len(genes), slope), seed=0)
+def ridge_outcome(
+    fold: Fold, name: str, genes: np.ndarray, slope: float = 1.0, ranked: bool = True
+) -> Outcome:
+    tuning = Tuning(len(genes), slope, {"unranked": not ranked})
+    model = fit_model(fold.training, genes, Final(), tuning, seed=0)
     return Outcome.of(name, model.probabilities(fold.test), len(genes))
 
 

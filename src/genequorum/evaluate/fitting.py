@@ -9,19 +9,30 @@ from sklearn.svm import SVC
 
 from genequorum.evaluate.learners import Ensemble, Forest, Learner, Linear, Svm
 
-RIDGE_C = 0.1
+RIDGE_C = 0.05
+DECAY, DECAY_GENES = 2.5, 20  # by e^2.5 over 20 genes, or over a longer panel
 
 
-def fit_ridge(samples: np.ndarray, labels: np.ndarray, n_classes: int) -> Linear:
+def rank_scales(genes: int, n_classes: int) -> np.ndarray:
+    """How large a weight each gene may take. It falls with rank, so the tail adds little noise.
+
+    With more classes the fall is gentler: a late gene may be the first for some class.
+    """
+    scales = np.exp(-DECAY * np.arange(genes) / max(genes, DECAY_GENES) / (n_classes - 1))
+    return scales / np.sqrt((scales**2).mean())
+
+
+def fit_ridge(samples: np.ndarray, labels: np.ndarray, n_classes: int, ranked: bool) -> Linear:
     """Class-balanced, so that scores are free of the priors. An unseen class never wins."""
     weights, intercepts = np.zeros((n_classes, samples.shape[1])), np.full(n_classes, -30.0)
     seen = np.unique(labels)
     intercepts[seen] = 0
     if len(seen) > 1 and samples.shape[1]:
         ridge = LogisticRegression(C=RIDGE_C, class_weight="balanced", max_iter=1000)
-        ridge.fit(samples, labels)
+        scales = rank_scales(samples.shape[1], n_classes) if ranked else 1.0
+        ridge.fit(samples * scales, labels)
         fitted = seen[-len(ridge.coef_) :]
-        weights[fitted], intercepts[fitted] = ridge.coef_, ridge.intercept_
+        weights[fitted], intercepts[fitted] = ridge.coef_ * scales, ridge.intercept_
     return Linear(weights, intercepts)
 
 
@@ -69,7 +80,7 @@ def fit_learner(
     seed: int,
 ) -> Learner:
     if model == "ridge" or not samples.shape[1] or len(np.unique(labels)) < n_classes:
-        return fit_ridge(samples, labels, n_classes)
+        return fit_ridge(samples, labels, n_classes, ranked=not chosen.get("unranked"))
     svm = fit_svm(samples, labels, chosen["cost"], chosen["width"])
     if model == "svm":
         return svm

@@ -35,11 +35,11 @@ def search_and_vote(
     starmap: Starmap = one_by_one,
 ) -> Ballot:
     """What the screen, search and consensus jobs do for one split, in one process."""
-    pool = screen_pool(training, search)
+    pool, strengths = screen_pool(training, search)
     genes = np.sort(pool)
     shared = (training.of_genes(genes), genes, search, seed)
     selections = starmap(select_genes, [(*shared, *own) for own in searches_of(search, split)])
-    return hold_vote(list(selections), pool, consensus, seed)
+    return hold_vote(list(selections), consensus, seed, pool, strengths)
 
 
 def choose_panel(
@@ -48,7 +48,8 @@ def choose_panel(
     """The panel's genes, best first, and how a ridge model of that size is calibrated."""
     ranking = ballot.ranking()
     if consensus.thresholds:
-        sizes = [len(np.union1d(ballot.at_least(consensus.thresholds[0]), forced))]
+        ranking = ranking[np.isin(ranking, ballot.at_least(consensus.thresholds[0]))]
+        sizes = [len(np.union1d(ranking, forced))]
     else:
         wanted = SIZES if consensus.size == "auto" else [consensus.size]
         sizes = sorted({min(size, len(np.union1d(ranking, forced))) for size in wanted})

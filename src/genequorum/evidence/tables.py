@@ -27,6 +27,7 @@ def score_tables(findings: Findings) -> dict[str, pd.DataFrame]:
         detailed = [model for model in scored if model.startswith(DETAILED)]
         classes[estimate] = class_table(predictions, findings.classes, detailed)
     table = pd.concat(metrics, names=["estimate"]).reset_index("estimate")
+    table.insert(0, "model", table.pop("model"))
     table = table[table["model"] != UNCALIBRATED]
     by_size = table["model"].str.fullmatch(r"size\d+")
     sizes = table[by_size & (table["metric"] == "auc")]

@@ -30,7 +30,7 @@ LOSSES = {
     "error": "error",
 }
 FINAL_MODELS = {
-    "ridge": "a class-balanced ridge logistic regression",
+    "ridge": "a class-balanced ridge logistic regression that shrinks later genes more",
     "svm": "an RBF support vector machine with C tuned in inner folds",
     "ensemble": "a weighted soft vote of a random forest and an SVM, tuned in inner folds",
 }
@@ -61,8 +61,7 @@ def search_text(recipe: Recipe) -> str:
     space = "any subset of all genes"
     if search.space == "panel":
         space = (
-            f"at most {search.max_genes} of the top {search.pool} genes by moderated t or F "
-            "(Smyth 2004)"
+            f"at most {search.max_genes} of the top {search.pool} genes by moderated t (Smyth 2004)"
         )
     drawn = "all training samples"
     if search.balanced or search.subsample < 1:
@@ -75,9 +74,9 @@ def search_text(recipe: Recipe) -> str:
     if consensus.thresholds:
         panel = f"the genes with at least {consensus.thresholds[0]} vote(s)"
     elif consensus.size == "auto":
-        panel = "the most voted genes, as few as stayed within one standard error in inner folds"
+        panel = "the best genes by weighted votes, as few as one standard error allowed"
     else:
-        panel = f"the {consensus.size} genes with most votes"
+        panel = f"the {consensus.size} genes with most votes, weighted by their moderated t squared"
     return (
         f"{listed(SELECTORS[name].lower() for name in search.selectors).capitalize()} searched "
         f"{space}, with {listed(map(model_name, search.fitness))} as fitness{rounds}. A search saw "
@@ -91,7 +90,7 @@ def scoring_text(recipe: Recipe) -> str:
     folds, final, apparent = recipe.folds, recipe.final, recipe.apparent
     smote = ", after SMOTE (Chawla et al. 2002)" if final.resample == "smote" else ""
     text = (
-        f"The panel model is {FINAL_MODELS[final.model]} on standardised genes (Pedregosa et al. "
+        f"The panel model is {FINAL_MODELS[final.model]}, on standardised genes (Pedregosa et al. "
         f"2011){smote}. The decisions of {listed(map(model_name, final.classifiers))} on each "
         "selector's genes were fused by Borda count. "
     )

@@ -1,4 +1,7 @@
-"""Rank genes by a moderated F statistic (Smyth 2004), which for two classes is t squared."""
+"""Rank genes by the moderated t statistic (Smyth 2004)."""
+
+from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 from scipy.special import digamma, polygamma
@@ -33,37 +36,49 @@ def shrink_variances(variances: np.ndarray, freedom: int) -> np.ndarray:
     return (prior_freedom * prior + freedom * variances) / (prior_freedom + freedom)
 
 
-def moderated_f(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    classes = np.unique(labels)
-    between, within = np.zeros(len(values)), np.zeros(len(values))
-    means = []
-    for label in classes:
+def moderated_t(values: np.ndarray, labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Each gene's statistic, for one pair of classes after another."""
+    within, classes = np.zeros(len(values)), []
+    for label in np.unique(labels):
         block = values.compress(labels == label, axis=1)
-        means.append(block.mean(axis=1, dtype=np.float64))
-        block -= means[-1][:, None].astype(block.dtype)
+        mean = block.mean(axis=1, dtype=np.float64)
+        block -= mean[:, None].astype(block.dtype)
         within += np.einsum("gs,gs->g", block, block)
-    sizes = np.bincount(labels)[classes]
-    overall = np.average(means, axis=0, weights=sizes)
-    for mean, size in zip(means, sizes, strict=True):
-        between += size * (mean - overall) ** 2
+        classes.append((mean, block.shape[1]))
     freedom = max(len(labels) - len(classes), 1)
     variances = np.maximum(shrink_variances(within / freedom, freedom), 1e-20)
-    return between / max(len(classes) - 1, 1) / variances
+    for (first, first_size), (second, second_size) in combinations(classes, 2):
+        yield (second - first) / np.sqrt(variances * (1 / first_size + 1 / second_size))
+
+
+def strength(training: Training) -> np.ndarray:
+    """Each gene's t squared as a share of the best gene's, in the pair that it serves best.
+
+    An F statistic would fill the pool with genes for the one class that is easiest to tell.
+    """
+    best = np.zeros(len(training.values))
+    for statistic in moderated_t(training.values, training.labels):
+        best = np.maximum(best, statistic**2 / max((statistic**2).max(), 1e-20))
+    return best
 
 
 def rank_genes(training: Training) -> np.ndarray:
-    return np.argsort(-moderated_f(training.values, training.labels), kind="stable")
+    return np.argsort(-strength(training), kind="stable")
 
 
-def screen_pool(training: Training, settings: Search) -> np.ndarray:
-    """The genes that searches on `training` choose from, the most promising first."""
-    ranking = rank_genes(training)
-    return ranking[: settings.pool] if settings.space == "panel" else ranking
+def screen_pool(training: Training, settings: Search) -> tuple[np.ndarray, np.ndarray]:
+    """The genes that searches on `training` choose from, best first, and their strengths."""
+    strengths = strength(training)
+    pool = np.argsort(-strengths, kind="stable")
+    pool = pool[: settings.pool] if settings.space == "panel" else pool
+    return pool, strengths[pool]
 
 
 def screen_splits(
     matrix: np.ndarray, design: Design, settings: Search, held_out: bool, impute: str
-) -> np.ndarray:
-    data = design.data(matrix)
-    tests = design.test_masks(held_out)
-    return np.array([screen_pool(data.hold_out(test, impute)[0], settings) for test in tests])
+) -> dict[str, np.ndarray]:
+    """`pools` and `strengths`, with a row for each split."""
+    data, tests = design.data(matrix), design.test_masks(held_out)
+    screened = [screen_pool(data.hold_out(test, impute)[0], settings) for test in tests]
+    pools, strengths = map(np.array, zip(*screened, strict=True))
+    return {"pools": pools, "strengths": strengths}

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
+from genequorum.decoding import decode
 from genequorum.errors import InputError
 from genequorum.study.schema import Study
 
@@ -33,7 +33,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: no such study file. `genequorum init` writes one.")
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is larger than 1 MB, so it is not a study file.")
-    text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    text = str(decode(path.read_bytes()))
     try:
         content = without_blanks(YAML(typ="base", pure=True).load(text))
     except YAMLError as error:

@@ -63,7 +63,7 @@ class Search(Settings):
     space: Literal["panel", "genome"] = "panel"
     """`panel`: at most `max_genes` of a screened pool. `genome`: any subset of all genes."""
     pool: Count = 100
-    """Genes that pass the screen (moderated t or F) in the `panel` space."""
+    """Genes that pass the screen (moderated t) in the `panel` space."""
     max_genes: Count = 20
     """The most genes that one search keeps in the `panel` space."""
     selectors: Algorithms = {name: {} for name in SELECTORS}

@@ -13,9 +13,9 @@ from datetime import date
 from itertools import chain, islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
+from genequorum.decoding import decode
 from genequorum.errors import InputError
 
 Row = tuple[int, list[str]]
@@ -65,11 +65,7 @@ def open_rows(path: Path) -> Iterator[tuple[Iterator[Row], str]]:
 
 def encoding_of(start: bytes, path: Path) -> str:
     whole_lines = start.rpartition(b"\n")[0] if len(start) == 4_000_000 else start
-    usual = ["utf_8", "utf_16", "cp1252"]
-    # No table is too messy to be text, hence the high threshold.
-    match = from_bytes(
-        whole_lines, threshold=99, cp_isolation=usual, preemptive_behaviour=False
-    ).best()
+    match = decode(whole_lines)
     if match is None or len(CONTROL.findall(str(match)[:10_000])) > 3 + len(start[:10_000]) / 50:
         raise InputError(f"{path} is not a table in a known format or encoding. {FORMATS}")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding

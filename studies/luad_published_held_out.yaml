@@ -1,0 +1,8 @@
+# Lay this over config.yaml to run the published recipe inside outer folds, on the stages alone.
+comparisons:
+  - [Stage I, Stage II]
+  - [Stage I, Stage III-IV]
+  - [Stage II, Stage III-IV]
+recipes:
+  published:
+    folds: { held_out: true }
