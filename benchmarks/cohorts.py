@@ -7,10 +7,9 @@ import numpy as np
 
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
-from genequorum.splits.build import build_design, candidate_genes
+from genequorum.splits.build import build_design, candidate_genes, cohort_groups
 from genequorum.splits.design import Design
 from genequorum.splits.folds import draw_folds
-from genequorum.splits.groups import find_groups
 from genequorum.splits.training import Training
 from genequorum.study.data import CohortSettings, NormaliseSettings, Source
 from genequorum.study.recipe import Folds, Genes
@@ -34,8 +33,7 @@ def luad_source(data: Path) -> Source:
 def cases_of(source: Source, label: str, comparisons: dict, seed: int) -> Iterator[Case]:
     cohort = read_cohort(source, CohortSettings(label=label), Services())
     normalised = normalise(cohort, NormaliseSettings())
-    patients, classes = (cohort.samples[name].to_numpy(dtype=str) for name in ("patient", "class"))
-    groups = find_groups(normalised.matrix, patients, classes)
+    groups = cohort_groups(normalised.matrix, cohort.samples)
     genes = candidate_genes(normalised.genes, Genes(), [])
     for name, members in comparisons.items():
         members = members or cohort.classes

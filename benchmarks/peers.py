@@ -1,6 +1,6 @@
 """Time whole searches against the peers, on LUAD stage I against III-IV. Prints Markdown.
 
-UV_PROJECT_ENVIRONMENT=.venv-bench uv run --group bench python benchmarks/peers.py FOLDER
+make bench DATA=FOLDER
 """
 
 import argparse
@@ -12,18 +12,18 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import numpy as np
+from cohorts import luad_source
 from peer_searches import OPTIMISERS, SIZE_PENALTY, Problem, run_genetic, run_mafese, run_mealpy
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from genequorum.cohort.build import build_cohort
+from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
 from genequorum.search.fitness.lanes import WIDTH
 from genequorum.search.run import SearchResult, run_search
-from genequorum.search.screen import moderated_f
-from genequorum.source.read import read_source
+from genequorum.search.screen import moderated_t
 from genequorum.splits.folds import assign_folds
 from genequorum.splits.training import Scaling
-from genequorum.study.data import CohortSettings, NormaliseSettings, Source
+from genequorum.study.data import CohortSettings, NormaliseSettings
 from genequorum.study.remote import Services
 
 POOL, PANEL = 500, 20
@@ -68,13 +68,7 @@ class Outcome:
 
 def load(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Standardised log-CPM (genes x samples), labels and patient-grouped folds."""
-    source = Source(
-        expression=folder / "counts.tsv.gz",
-        samples=folder / "samples.tsv",
-        genes=folder / "genes.tsv.gz",
-    )
-    settings = CohortSettings(label="group", patient="patient")
-    cohort = build_cohort(read_source(source, Services()), settings)
+    cohort = read_cohort(luad_source(folder), CohortSettings(label="group"), Services())
     kept = cohort.samples["class"].isin(CLASSES).to_numpy()
     values = normalise(cohort, NormaliseSettings()).matrix.compress(kept, axis=1)
     labels = (cohort.samples["class"][kept] == CLASSES[1]).to_numpy(int)
@@ -86,7 +80,7 @@ def load(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> Outcome:
     max_genes = PANEL if cell.space == "panel" else None
     if max_genes:
-        values = values[np.sort(np.argsort(-moderated_f(values, labels))[:POOL])]
+        values = values[np.sort(np.argsort(-np.abs(next(moderated_t(values, labels))))[:POOL])]
     problem = Problem(np.asfortranarray(values.T), labels, folds, cell.classifier, max_genes)
 
     def search(rows: np.ndarray, selector: str, evaluations: int, seed: int) -> SearchResult:
@@ -195,7 +189,7 @@ def describe(outcomes: list[Outcome], shape: tuple[int, ...]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time searches against the peers.")
-    parser.add_argument("folder", type=Path, help="holds counts.tsv.gz, samples.tsv, genes.tsv.gz")
+    parser.add_argument("folder", type=Path, help="the public data, with tcga_luad/")
     values, labels, folds = load(parser.parse_args().folder)
     outcomes = []
     with threadpool_limits(1):

@@ -28,7 +28,7 @@ def measure(name: str, data: Training, design: Design) -> dict:
     ]
     ours, panels = held_out_estimate(data, design, ballots, RECIPE, SEED)
     theirs, chosen = held_out_baselines(data, design, panels, None, RECIPE, SEED)
-    chosen["panel"] = [panel.genes for panel in panels]
+    chosen["panel"] = [panel.genes for panel in panels.values()]
     table = metrics_table(Predictions.join([ours, theirs]), None)
     aucs = table[table["metric"] == "auc"].set_index("model")
     row = {"set": name + " *" * (name in NEVER_TUNED_ON)}

@@ -1,4 +1,4 @@
-# For `snakemake --sdm conda`. The package itself comes from the workflow's own files.
+# For `snakemake --sdm conda`: the libraries of pyproject.toml. Scripts find the package itself.
 channels:
   - conda-forge
   - nodefaults
@@ -6,4 +6,29 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - -r file:requirements.txt
+      - anndata>=0.11
+      - charset-normalizer>=3.3
+      - filelock>=3.15
+      - gseapy>=1.1
+      - imbalanced-learn>=0.14
+      - jinja2>=3.1
+      - matplotlib>=3.9
+      - numba>=0.61
+      - numpy>=2.0
+      - pandas>=2.2
+      - platformdirs>=4
+      - psutil>=6
+      - pyarrow>=17
+      - pydantic>=2.9
+      - python-calamine>=0.12
+      - python-slugify>=8
+      - requests>=2.32
+      - rich>=13
+      - ruamel-yaml>=0.18
+      - scikit-learn>=1.8
+      - scipy>=1.14
+      - tenacity>=9
+      - threadpoolctl>=3.5
+      - typer>=0.15
+      - xlsxwriter>=3.2
+      - natsort>=8.4.0

@@ -1,9 +1,39 @@
-# For `snakemake --sdm conda`. The package itself comes from the workflow's own files.
+# python.yaml with R, for the edgeR engine and the TCGAbiolinks client.
 channels:
   - conda-forge
+  - bioconda
   - nodefaults
 dependencies:
   - python=3.11
+  - bioconductor-edger
+  - bioconductor-tcgabiolinks
+  - c-compiler # rpy2 is built against this R
   - pip
   - pip:
-      - -r file:requirements.txt
+      - anndata>=0.11
+      - charset-normalizer>=3.3
+      - filelock>=3.15
+      - gseapy>=1.1
+      - imbalanced-learn>=0.14
+      - jinja2>=3.1
+      - matplotlib>=3.9
+      - numba>=0.61
+      - numpy>=2.0
+      - pandas>=2.2
+      - platformdirs>=4
+      - psutil>=6
+      - pyarrow>=17
+      - pydantic>=2.9
+      - python-calamine>=0.12
+      - python-slugify>=8
+      - requests>=2.32
+      - rich>=13
+      - rpy2-rinterface>=3.6,<3.6.6
+      - ruamel-yaml>=0.18
+      - scikit-learn>=1.8
+      - scipy>=1.14
+      - tenacity>=9
+      - threadpoolctl>=3.5
+      - typer>=0.15
+      - xlsxwriter>=3.2
+      - natsort>=8.4.0

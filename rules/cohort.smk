@@ -37,7 +37,7 @@ rule cohort:
         "work/times/cohort.tsv"
     conda:
         PYTHON
-    threads: 2
+    threads: min(2, usable_cores())
     resources:
         mem_mb=memory(700, 10, source_mb),
         runtime=minutes(10, 30, source_mb),

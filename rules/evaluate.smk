@@ -7,18 +7,19 @@ rule evaluate:
         design=f"{UNIT}/design.npz",
         ballots=f"{UNIT}/ballots.json",
     output:
-        predictions=f"{UNIT}/{{estimate}}/predictions.npz",
-        panels=f"{UNIT}/{{estimate}}/panels.json",
+        predictions=f"{UNIT}/{{estimate}}/{{chunk}}/predictions.npz",
+        panels=f"{UNIT}/{{estimate}}/{{chunk}}/panels.json",
     log:
-        f"{LOG}/evaluate.{{estimate}}.log",
+        f"{LOG}/evaluate.{{estimate}}.{{chunk}}.log",
     benchmark:
-        f"{TIME}/evaluate.{{estimate}}.tsv"
+        f"{TIME}/evaluate.{{estimate}}.{{chunk}}.tsv"
     conda:
         PYTHON
     resources:
         mem_mb=memory(900, 9),
         runtime=minutes(30, 120),
     params:
+        part=part_of,
         recipe=estimate_settings("consensus"),
         seed=seed_of,
         code=code("evaluate"),
@@ -30,21 +31,22 @@ rule baselines:
     input:
         matrix=MATRIX,
         design=f"{UNIT}/design.npz",
-        panels=f"{UNIT}/{{estimate}}/panels.json",
+        panels=f"{UNIT}/{{estimate}}/{{chunk}}/panels.json",
         columns="work/cohort/columns.parquet",
     output:
-        predictions=f"{UNIT}/{{estimate}}/baselines.npz",
-        details=f"{UNIT}/{{estimate}}/baselines.json",
+        predictions=f"{UNIT}/{{estimate}}/{{chunk}}/baselines.npz",
+        details=f"{UNIT}/{{estimate}}/{{chunk}}/baselines.json",
     log:
-        f"{LOG}/baselines.{{estimate}}.log",
+        f"{LOG}/baselines.{{estimate}}.{{chunk}}.log",
     benchmark:
-        f"{TIME}/baselines.{{estimate}}.tsv"
+        f"{TIME}/baselines.{{estimate}}.{{chunk}}.tsv"
     conda:
         PYTHON
     resources:
         mem_mb=memory(900, 14),
         runtime=minutes(30, 240),
     params:
+        part=part_of,
         recipe=estimate_settings("baselines", "search"),
         covariates=lambda wildcards: plan().get("covariates"),
         seed=seed_of,

@@ -12,15 +12,14 @@ from genequorum.study.recipe import Recipe
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
     design, recipe = Design.load(files.design), Recipe(**params.recipe)
-    data, panels = design.data(np.load(files.matrix, mmap_mode="r")), load_panels(files.panels)
+    data, panels = design.data(np.load(files.matrix, mmap_mode="r")), load_panels([files.panels])
+    settings = (recipe, params.seed, slice(*params.part))
     if snakemake.wildcards.estimate == "held_out":
         columns = pd.read_parquet(files.columns)[params.covariates].iloc[design.samples]
         clinical = encode_covariates(columns) if params.covariates else None
-        predictions, details = held_out_baselines(
-            data, design, panels, clinical, recipe, params.seed
-        )
+        predictions, details = held_out_baselines(data, design, panels, clinical, *settings)
     else:
-        predictions, correlations = apparent_baselines(data, design, panels[0], recipe, params.seed)
+        predictions, correlations = apparent_baselines(data, design, panels[0], *settings)
         details = {"correlation": correlations.shares} if correlations else {}
     predictions.save(snakemake.output.predictions)
     write_json(snakemake.output.details, details)

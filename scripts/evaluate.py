@@ -14,6 +14,7 @@ with job(snakemake):
         held_out_estimate if snakemake.wildcards.estimate == "held_out" else apparent_estimate
     )
     ballots = load_ballots(files.ballots)
-    predictions, panels = estimate(data, design, ballots, Recipe(**params.recipe), params.seed)
+    recipe, part = Recipe(**params.recipe), slice(*params.part)
+    predictions, panels = estimate(data, design, ballots, recipe, params.seed, part)
     predictions.save(snakemake.output.predictions)
     save_panels(snakemake.output.panels, panels)

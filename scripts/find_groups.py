@@ -3,10 +3,10 @@ import pandas as pd
 from harness import job
 
 from genequorum.artifacts import write_arrays
-from genequorum.splits.groups import find_groups
+from genequorum.splits.build import cohort_groups
 
 with job(snakemake):
-    samples = pd.read_parquet(snakemake.input.samples)
-    patients, classes = (samples[name].to_numpy(dtype=str) for name in ("patient", "class"))
-    groups = find_groups(np.load(snakemake.input.matrix), patients, classes)
+    groups = cohort_groups(
+        np.load(snakemake.input.matrix), pd.read_parquet(snakemake.input.samples)
+    )
     write_arrays(snakemake.output[0], {"groups": groups})

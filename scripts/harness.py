@@ -14,6 +14,9 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
 
 from genequorum.artifacts import write_parquet
 from genequorum.errors import DISK_FULL, InputError
+from genequorum.launch.kernel_cache import use_own_kernel_cache
+
+use_own_kernel_cache()
 
 
 @contextmanager

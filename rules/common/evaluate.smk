@@ -29,7 +29,12 @@ FINDINGS = {
 def findings(wildcards):
     """What `Findings` needs besides its files."""
     recipe = dump(recipe_of(wildcards), "folds", "consensus", "final", "impute", "average")
-    return {"recipe": recipe, "positive": plan()["positive"]}
+    return {"recipe": recipe, "positive": plan()["positive"], "parts": parts_of(wildcards)}
+
+
+def part_of(wildcards):
+    """This job's slice of the folds."""
+    return [int(wildcards.chunk), None, parts_of(wildcards)[wildcards.estimate]]
 
 
 def estimate_settings(*names):

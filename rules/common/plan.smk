@@ -103,8 +103,11 @@ def seed_of(wildcards):
     return derive_seed(STUDY.seed, wildcards["comparison"])
 
 
-def estimates_of(wildcards):
-    return ["apparent", "held_out"] if recipe_of(wildcards).folds.held_out else ["apparent"]
+def parts_of(wildcards):
+    """How many jobs share the folds of each estimate."""
+    estimates = ["apparent", "held_out"] if recipe_of(wildcards).folds.held_out else ["apparent"]
+    planned = plan().get("parts", {}).get("{recipe}/{comparison}".format(**wildcards), {})
+    return {estimate: planned.get(estimate, 1) for estimate in estimates}
 
 
 def each_unit(pattern, held_out=False):
@@ -117,7 +120,7 @@ def each_unit(pattern, held_out=False):
 
 def each_estimate(name):
     return lambda wildcards: [
-        f"{UNIT}/{estimate}/{name}".format(**wildcards) for estimate in estimates_of(wildcards)
+        f"{UNIT}/{estimate}/{part}/{name}".format(**wildcards)
+        for estimate, parts in parts_of(wildcards).items()
+        for part in range(parts)
     ]
-
-

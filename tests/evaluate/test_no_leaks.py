@@ -64,8 +64,8 @@ def test_nothing_fitted_for_a_fold_depends_on_its_held_out_samples(changes):
     values[:, others] += 5
     changed = replace(data, labels=labels, values=values)
     after, new_panels = held_out(changed, replace(design, labels=labels), recipe)
-    assert np.array_equal(panels[0].genes, new_panels[0].genes)
-    assert panels[0].tuning == new_panels[0].tuning
+    assert np.array_equal(panels[1].genes, new_panels[1].genes)
+    assert panels[1].tuning == new_panels[1].tuning
     assert np.array_equal(before.scores[:, 0, witness], after.scores[:, 0, witness])
 
 
@@ -82,21 +82,31 @@ def test_noise_scores_a_half_held_out_though_it_looks_good_apparently():
     assert np.mean(apparent) > 0.8
 
 
+def test_folds_that_are_shared_among_jobs_add_up_to_the_whole(tmp_path):
+    data, recipe = gaussian(), small_recipe()
+    design = design_of(data)
+    arguments = (data, design, ballots_of(data, design, recipe), recipe, 0)
+    for part in range(2):
+        held_out_estimate(*arguments, slice(part, None, 2))[0].save(tmp_path / f"{part}.npz")
+    parts, whole = Predictions.load(tmp_path.iterdir()), held_out_estimate(*arguments)[0]
+    assert metrics_table(parts, 1).equals(metrics_table(whole, 1))
+
+
 def test_forced_genes_lead_every_panel_and_auto_stays_small():
     data = gaussian(120, 300, planted=3, effect=2.5)
     design = replace(design_of(data), forced=np.array([299]))
     _, panels = held_out(data, design, small_recipe(consensus={"size": "auto"}))
-    assert all(panel.genes[0] == 299 and len(panel.genes) <= 8 for panel in panels)
+    assert all(panel.genes[0] == 299 and len(panel.genes) <= 8 for panel in panels.values())
 
 
 def test_an_empty_set_has_no_score_and_no_say_in_the_borda_count():
     data = gaussian()
     voters = [Voter("ga", "nb", "", np.arange(5)), Voter("de", "nb", "", np.zeros(0, int))]
     recipe = small_recipe(consensus={"thresholds": [2]}, final={"classifiers": ["nb"]})
-    found, (panel,) = apparent_estimate(
+    found, panels = apparent_estimate(
         data, design_of(data), [Ballot(np.arange(300), np.ones(300), voters)], recipe, 0
     )
-    assert len(panel.genes) == 0
+    assert len(panels[0].genes) == 0
     assert set(aucs(found).index) == {"ga+nb", "borda"}
     assert np.array_equal(found.decisions[found.row("borda")], found.decisions[found.row("ga+nb")])
 

@@ -1,6 +1,8 @@
+import tomllib
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 from genequorum.errors import InputError
 from genequorum.launch.checks import check_steps
@@ -108,3 +110,12 @@ def test_a_search_depends_on_the_kernels_but_not_on_the_report(monkeypatch):
     assert after_editing("search/fitness/svm.py")[0] != search
     assert after_editing("report/templates/report.css")[0] == search
     assert after_editing("report/templates/report.css")[1] != report
+
+
+@pytest.mark.parametrize(
+    ("name", "without"), [("python", ("snakemake", "rpy2")), ("r", "snakemake")]
+)
+def test_the_conda_environments_list_the_packages_libraries(name, without):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    listed = YAML().load(ROOT / "envs" / f"{name}.yaml")["dependencies"][-1]["pip"]
+    assert listed == [line.split(";")[0] for line in declared if not line.startswith(without)]

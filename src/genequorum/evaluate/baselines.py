@@ -1,6 +1,6 @@
 """Simple methods on the same folds as the panel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from genequorum.evaluate.estimates import Panel, apparent_folds, ridge_outcome
 from genequorum.evaluate.grid import classify
 from genequorum.evaluate.lasso import tuned_lasso
 from genequorum.evaluate.panel import search_and_vote
-from genequorum.evaluate.predictions import Fold, Outcome, Predictions, cross_validate
+from genequorum.evaluate.predictions import WHOLE, Fold, Outcome, Predictions, cross_validate
 from genequorum.evaluate.tuning import tune_size
 from genequorum.search.job import searches_of
 from genequorum.search.screen import rank_genes
@@ -51,17 +51,18 @@ def clinical(fold: Fold, covariates: np.ndarray, test: np.ndarray) -> Outcome:
 def held_out_baselines(
     data: Training,
     design: Design,
-    panels: Sequence[Panel],
+    panels: Mapping[int, Panel],
     covariates: np.ndarray | None,
     recipe: Recipe,
     seed: int,
+    part: slice = WHOLE,
 ) -> tuple[Predictions, dict[str, list[np.ndarray]]]:
     """Their predictions, and the genes that the selecting ones chose in each fold."""
     methods, tests = recipe.baselines.methods, design.test_masks()
     chosen: dict[str, list[np.ndarray]] = {}
 
     def predict(fold: Fold) -> list[Outcome]:
-        panel, own_seed = panels[fold.split - 1], derive_seed(seed, "panel", fold.split)
+        panel, own_seed = panels[fold.split], derive_seed(seed, "panel", fold.split)
         size, slope = len(panel.genes), panel.tuning.slope
         if recipe.final.model != "ridge":
             slope = tune_size(fold.training, NOTHING_FORCED, [size], own_seed).slope
@@ -86,11 +87,11 @@ def held_out_baselines(
             chosen.setdefault(name, []).append(own)
         return outcomes
 
-    return cross_validate(data, design.folds, recipe.impute, predict), chosen
+    return cross_validate(data, design.folds, recipe.impute, predict, part), chosen
 
 
 def apparent_baselines(
-    data: Training, design: Design, panel: Panel, recipe: Recipe, seed: int
+    data: Training, design: Design, panel: Panel, recipe: Recipe, seed: int, part: slice = WHOLE
 ) -> tuple[Predictions, Correlations | None]:
     """Like the panel in this estimate, the t-test and the correlations see all samples."""
     data, top, size = data.filled(recipe.impute), recipe.baselines.correlation, len(panel.genes)
@@ -106,4 +107,4 @@ def apparent_baselines(
         return outcomes
 
     scored, folds = apparent_folds(data, design, recipe.apparent, seed)
-    return cross_validate(scored, folds, recipe.impute, predict), correlations
+    return cross_validate(scored, folds, recipe.impute, predict, part), correlations

@@ -1,6 +1,6 @@
 """The held-out and the apparent estimate of one recipe on one comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from genequorum.evaluate.grid import classify, score_ballot
 from genequorum.evaluate.learners import Ensemble, softmax
 from genequorum.evaluate.panel import fit_panel
 from genequorum.evaluate.panel_model import PanelModel
-from genequorum.evaluate.predictions import Fold, Outcome, Predictions, cross_validate
+from genequorum.evaluate.predictions import WHOLE, Fold, Outcome, Predictions, cross_validate
 from genequorum.evaluate.resample import smote
 from genequorum.evaluate.tuning import SIZES, Tuning, fit_model, top_genes
 from genequorum.seeds import derive_seed, stream
@@ -31,12 +31,17 @@ class Panel:
     tuning: Tuning
 
 
-def save_panels(path: FilePath, panels: Sequence[Panel]) -> None:
-    write_json(path, [asdict(panel) for panel in panels])
+def save_panels(path: FilePath, panels: Mapping[int, Panel]) -> None:
+    write_json(path, {split: asdict(panel) for split, panel in panels.items()})
 
 
-def load_panels(path: FilePath) -> list[Panel]:
-    return [Panel(np.array(own["genes"], int), Tuning(**own["tuning"])) for own in read_json(path)]
+def load_panels(paths: Iterable[FilePath]) -> dict[int, Panel]:
+    """By split."""
+    return {
+        int(split): Panel(np.array(own["genes"], int), Tuning(**own["tuning"]))
+        for path in paths
+        for split, own in read_json(path).items()
+    }
 
 
 def panel_outcomes(fold: Fold, model: PanelModel, final: Final, seed: int) -> list[Outcome]:
@@ -68,15 +73,20 @@ def ridge_outcome(
 
 
 def held_out_estimate(
-    data: Training, design: Design, ballots: Sequence[Ballot], recipe: Recipe, seed: int
-) -> tuple[Predictions, list[Panel]]:
+    data: Training,
+    design: Design,
+    ballots: Sequence[Ballot],
+    recipe: Recipe,
+    seed: int,
+    part: slice = WHOLE,
+) -> tuple[Predictions, dict[int, Panel]]:
     consensus, final = recipe.consensus, recipe.final
-    panels = []
+    panels = {}
 
     def predict(fold: Fold) -> list[Outcome]:
         ballot, own_seed = ballots[fold.split], derive_seed(seed, "panel", fold.split)
         model, tuning = fit_panel(fold.training, ballot, design.forced, consensus, final, own_seed)
-        panels.append(Panel(model.genes, tuning))
+        panels[fold.split] = Panel(model.genes, tuning)
         sizes = [] if consensus.thresholds else [size for size in SIZES if size <= len(ballot.pool)]
         return [
             *panel_outcomes(fold, model, final, seed),
@@ -88,7 +98,7 @@ def held_out_estimate(
             ),
         ]
 
-    return cross_validate(data, design.folds, recipe.impute, predict), panels
+    return cross_validate(data, design.folds, recipe.impute, predict, part), panels
 
 
 def apparent_folds(
@@ -107,8 +117,13 @@ def apparent_folds(
 
 
 def apparent_estimate(
-    data: Training, design: Design, ballots: Sequence[Ballot], recipe: Recipe, seed: int
-) -> tuple[Predictions, list[Panel]]:
+    data: Training,
+    design: Design,
+    ballots: Sequence[Ballot],
+    recipe: Recipe,
+    seed: int,
+    part: slice = WHOLE,
+) -> tuple[Predictions, dict[int, Panel]]:
     """Choose genes and settings on all samples, then cross-validate only the classifiers."""
     consensus, final = recipe.consensus, recipe.final
     data, ballot = data.filled(recipe.impute), ballots[ALL_SAMPLES]
@@ -123,5 +138,5 @@ def apparent_estimate(
         ]
 
     scored, folds = apparent_folds(data, design, recipe.apparent, seed)
-    predictions = cross_validate(scored, folds, recipe.impute, predict)
-    return predictions, [Panel(delivered.genes, tuning)]
+    predictions = cross_validate(scored, folds, recipe.impute, predict, part)
+    return predictions, {ALL_SAMPLES: Panel(delivered.genes, tuning)}

@@ -85,5 +85,6 @@ def fit_learner(
     if model == "svm":
         return svm
     trees, depth = int(chosen["trees"]), int(chosen["depth"])
-    forest = fit_forest(samples, labels, trees, depth, chosen["gene_share"], seed)
+    share = min(1.0, chosen["breadth"] / samples.shape[1] ** 0.5)  # around the usual square root
+    forest = fit_forest(samples, labels, trees, depth, share, seed)
     return Ensemble(forest, svm, chosen["forest_weight"])

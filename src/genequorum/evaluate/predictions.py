@@ -1,6 +1,6 @@
 """Out-of-fold predictions of many models, and the one loop that makes them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
@@ -9,6 +9,9 @@ import numpy as np
 from genequorum.artifacts import FilePath, read_arrays, write_arrays
 from genequorum.splits.design import fold_masks
 from genequorum.splits.training import Training
+
+BY_FOLD = ("scores", "decisions", "genes")
+WHOLE = slice(None)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Predictions:
     """Models x repeats x samples x classes."""
     decisions: np.ndarray
     genes: np.ndarray
-    """Each model's mean number of genes."""
+    """Each model's number of genes, summed over folds."""
     labels: np.ndarray
     groups: np.ndarray
     folds: np.ndarray
@@ -56,13 +59,16 @@ class Predictions:
         write_arrays(path, asdict(self))
 
     @classmethod
-    def load(cls, *paths: FilePath) -> Self:
-        return cls.join([cls(**read_arrays(path)) for path in paths])
+    def load(cls, paths: Iterable[FilePath]) -> Self:
+        """Add up the parts of one cross-validation. Each is zero outside its own folds."""
+        parts = [read_arrays(path) for path in paths]
+        totals = {name: np.sum([own[name] for own in parts], axis=0) for name in BY_FOLD}
+        return cls(**parts[0] | totals)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """The models of all parts, which were made on the same folds."""
-        by_model = ("models", "scores", "decisions", "genes")
+        by_model = ("models", *BY_FOLD)
         joined = {name: np.concatenate([getattr(own, name) for own in parts]) for name in by_model}
         return replace(parts[0], **joined)
 
@@ -71,14 +77,19 @@ class Predictions:
 
 
 def cross_validate(
-    data: Training, folds: np.ndarray, impute: str, predict: Callable[[Fold], list[Outcome]]
+    data: Training,
+    folds: np.ndarray,
+    impute: str,
+    predict: Callable[[Fold], list[Outcome]],
+    part: slice = WHOLE,
 ) -> Predictions:
-    """`predict` returns the same models, in the same order, for every fold."""
+    """Run this `part` of the folds. `predict` returns the same models, in order, for each."""
     tests = fold_masks(folds)
-    repeats = np.repeat(np.arange(len(folds)), folds.max(axis=1) + 1)
+    splits = range(1, len(tests) + 1)[part]
+    tests, repeats = tests[part], np.repeat(np.arange(len(folds)), folds.max(axis=1) + 1)[part]
     results = [
-        predict(Fold(*data.hold_out(test, impute), index + 1, int(repeat)))
-        for index, (test, repeat) in enumerate(zip(tests, repeats, strict=True))
+        predict(Fold(*data.hold_out(test, impute), split, int(repeat)))
+        for split, test, repeat in zip(splits, tests, repeats, strict=True)
     ]
     models = np.array([outcome.model for outcome in results[0]])
     scores = np.zeros((len(models), *folds.shape, data.n_classes))
@@ -86,5 +97,5 @@ def cross_validate(
     for outcomes, test, repeat in zip(results, tests, repeats, strict=True):
         scores[:, repeat, test] = [outcome.scores for outcome in outcomes]
         decisions[:, repeat, test] = [outcome.decisions for outcome in outcomes]
-    genes = np.mean([[outcome.genes for outcome in outcomes] for outcomes in results], axis=0)
+    genes = np.sum([[outcome.genes for outcome in outcomes] for outcomes in results], axis=0)
     return Predictions(models, scores, decisions, genes, data.labels, data.groups, folds)

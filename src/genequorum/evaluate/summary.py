@@ -41,7 +41,7 @@ def metrics_table(predictions: Predictions, positive: int | None) -> pd.DataFram
     rows = []
     for model in dict.fromkeys(predictions.models.tolist()):
         draws = predictions.models == model
-        genes = predictions.genes[draws].mean()
+        genes = predictions.genes[draws].mean() / by_fold["auc"].shape[1]
         if genes == 0 and model not in ("majority", "lasso"):
             continue  # an empty gene set has no score
         for metric in METRICS:

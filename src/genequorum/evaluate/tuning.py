@@ -102,21 +102,25 @@ def ensemble_settings(position: np.ndarray) -> dict[str, float]:
         "width": 10 ** (3 * width - 2),
         "trees": round(20 + 80 * trees),
         "depth": round(2 + 18 * depth),
-        "gene_share": 0.01 * 50**share,
+        "breadth": 4 ** (2 * share - 1),
         "forest_weight": weight,
     }
 
 
 def tune_learner(training: Training, genes: np.ndarray, final: Final, seed: int) -> Tuning:
     """Hyperparameters of the SVM or the ensemble, by inner cross-validated error."""
-    folds = list(inner_folds(training.of_genes(genes), seed))
+    folds = []
+    for test, inner, values in inner_folds(training.of_genes(genes), seed):
+        scaled, scaling = prepare(inner, np.arange(len(genes)), final.resample, seed)
+        folds.append(
+            (test, scaled.values.T.astype(np.float64), scaled.labels, scaling.apply(values).T)
+        )
 
     def error(chosen: Mapping[str, float]) -> float:
         probabilities = np.zeros((len(training.labels), training.n_classes))
-        for test, inner, values in folds:
-            tuning = Tuning(len(genes), chosen=chosen)
-            model = fit_model(inner, np.arange(len(genes)), final, tuning, seed)
-            probabilities[test] = model.probabilities(values)
+        for test, known, labels, unknown in folds:
+            learner = fit_learner(final.model, known, labels, training.n_classes, chosen, seed)
+            probabilities[test] = softmax(learner.scores(unknown))
         wrong = probabilities.argmax(axis=1) != training.labels
         # The squared error only breaks ties.
         return float(wrong.mean() + 1e-4 * squared_errors(probabilities, training.labels).mean())

@@ -1,5 +1,6 @@
 """Everything that the jobs of one recipe and comparison found, read back from its folder."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,10 +24,19 @@ class Findings:
     normalised: Path
     recipe: Recipe
     positive_class: str | None
+    parts: Mapping[str, int]
+    """How many jobs shared each estimate's folds."""
 
     @classmethod
-    def beside(cls, design: FilePath, matrix: FilePath, recipe: dict, positive: str | None) -> Self:
-        return cls(Path(design).parent, Path(matrix).parent, Recipe(**recipe), positive)
+    def beside(
+        cls,
+        design: FilePath,
+        matrix: FilePath,
+        recipe: dict,
+        positive: str | None,
+        parts: Mapping[str, int],
+    ) -> Self:
+        return cls(Path(design).parent, Path(matrix).parent, Recipe(**recipe), positive, parts)
 
     @cached_property
     def design(self) -> Design:
@@ -61,26 +71,29 @@ class Findings:
         """The one that may be a headline comes first."""
         return ["held_out", "apparent"] if self.recipe.folds.held_out else ["apparent"]
 
+    def files(self, estimate: str, name: str) -> list[Path]:
+        return [self.folder / estimate / str(part) / name for part in range(self.parts[estimate])]
+
     @cached_property
     def predictions(self) -> dict[str, Predictions]:
-        parts = ("predictions.npz", "baselines.npz")
+        names = ("predictions.npz", "baselines.npz")
         return {
-            estimate: Predictions.load(*(self.folder / estimate / part for part in parts))
+            estimate: Predictions.join([Predictions.load(self.files(estimate, n)) for n in names])
             for estimate in self.estimates
         }
 
     @cached_property
     def panels(self) -> list[Panel]:
         """The delivered panel, then each outer fold's."""
-        files = [self.folder / estimate / "panels.json" for estimate in self.estimates[::-1]]
-        return [panel for file in files for panel in load_panels(file)]
+        found = load_panels(f for own in self.estimates for f in self.files(own, "panels.json"))
+        return [found[split] for split in sorted(found)]
 
     def row_of(self, table: pd.DataFrame) -> pd.Series:
         """This recipe and comparison's row in a table of the whole study."""
         return table.set_index(["recipe", "comparison"]).loc[self.folder.parts[-2:]]
 
-    def baseline_details(self, estimate: str) -> dict:
-        return read_json(self.folder / estimate / "baselines.json")
+    def baseline_details(self, estimate: str) -> list[dict]:
+        return [read_json(file) for file in self.files(estimate, "baselines.json")]
 
     def gene_lists(self) -> dict[str, np.ndarray]:
         """The consensus sets, or the panel where the recipe has none."""

@@ -72,11 +72,12 @@ def search_table(selections: Sequence[Selection]) -> pd.DataFrame:
 
 
 def stability_table(findings: Findings) -> pd.DataFrame:
-    chosen = {}
+    chosen: dict[str, list[np.ndarray]] = {}
     if findings.recipe.folds.held_out:
         chosen["panel"] = [panel.genes for panel in findings.panels[1:]]
-        for model, sets in findings.baseline_details("held_out").items():
-            chosen[model] = [np.array(genes, dtype=int) for genes in sets]
+        for part in findings.baseline_details("held_out"):
+            for model, sets in part.items():
+                chosen.setdefault(model, []).extend(np.array(genes, dtype=int) for genes in sets)
     rows = [(model, nogueira(sets, len(findings.genes))) for model, sets in chosen.items()]
     return pd.DataFrame(rows, columns=["model", "stability"])
 
@@ -99,7 +100,7 @@ def unit_tables(
 ) -> dict[str, pd.DataFrame]:
     genes, panels = findings.genes[["gene", "symbol"]], [panel.genes for panel in findings.panels]
     lists = {name: genes.iloc[rows] for name, rows in findings.gene_lists().items()}
-    shares = findings.baseline_details("apparent").get("correlation", {})
+    shares = findings.baseline_details("apparent")[0].get("correlation", {})
     labels, groups = findings.design.labels, findings.design.groups
     sizes = [
         (name, (labels == label).sum(), len(np.unique(groups[labels == label])))

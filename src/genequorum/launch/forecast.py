@@ -1,21 +1,48 @@
 """How many jobs a comparison needs, and roughly how long they take."""
 
+import numpy as np
+
 from genequorum.search.chunks import plan_chunks
+from genequorum.splits.design import fold_masks
 from genequorum.study.recipe import Recipe
 
-JOB_SECONDS = 0.8
+JOB_SECONDS = 0.7
 JOBS_BESIDE_SEARCHES = 11
+PART_SECONDS = 15  # longer evaluations are cut into parts, so that many cores stay busy
 # CPU seconds for one evaluation: fixed, per sample x gene, per sample squared, and per
 # sample squared x gene. Fitted to the benchmarks; a slower machine scales them all.
 EVALUATION = {
     "nb": (1e-5, 1e-10, 0.0, 0.0),
-    "knn": (2e-5, 0.0, 5e-10, 3e-12),
-    "svm": (3e-5, 0.0, 5e-9, 3e-12),
-    "dt": (2e-5, 4e-8, 0.0, 0.0),
+    "knn": (1e-5, 3e-10, 3e-10, 1e-12),
+    "svm": (2e-5, 3e-10, 1.5e-9, 1e-12),
+    "dt": (1e-5, 4e-8, 0.0, 0.0),
 }
 GENERAL_EVALUATION = (0.1, 1e-6, 0.0, 0.0)
-FOLD_SECONDS = (0.4, 1.5e-7)  # final models and baselines: fixed, and per sample x gene
-TUNER_SECONDS = 0.3
+HELD_OUT_FOLD = (0.7, 1e-7)  # the panel and the baselines: fixed, and per sample x gene
+GRID_CELL = (1e-3, 1e-8)  # one classifier on one selector's genes, likewise
+TUNER_SECONDS = 0.4
+
+
+def fold_seconds(recipe: Recipe, samples: int, genes: int) -> dict[str, float]:
+    """The work of all folds of each estimate."""
+    search, folds, apparent = recipe.search, recipe.folds, recipe.apparent
+    kept = min(search.max_genes, genes) if search.space == "panel" else genes / 2
+    cells = len(search.selectors) * len(recipe.final.classifiers)
+    grid = cells * (GRID_CELL[0] + GRID_CELL[1] * samples * kept)
+    own = HELD_OUT_FOLD[0] + HELD_OUT_FOLD[1] * samples * genes
+    own += TUNER_SECONDS * recipe.final.tuner_evaluations * (recipe.final.model == "ensemble")
+    apparent_folds = (apparent.count or folds.count) * (apparent.repeats or folds.repeats)
+    return {
+        "apparent": own + apparent_folds * grid,
+        "held_out": folds.held_out * folds.count * folds.repeats * (own + grid),
+    }
+
+
+def plan_parts(recipe: Recipe, folds: np.ndarray, genes: int) -> dict[str, int]:
+    """Each apparent part repeats the fit on all samples, so there is at most one to a repeat."""
+    most = {"apparent": recipe.apparent.repeats or 1, "held_out": len(fold_masks(folds))}
+    seconds = fold_seconds(recipe, folds.shape[1], genes)
+    return {name: int(np.clip(seconds[name] // PART_SECONDS + 1, 1, most[name])) for name in most}
 
 
 def search_jobs(recipe: Recipe) -> int:
@@ -34,9 +61,6 @@ def cpu_seconds(recipe: Recipe, class_sizes: list[int], genes: int) -> float:
         for rate, term in zip(EVALUATION.get(name, GENERAL_EVALUATION), terms, strict=True)
     )
     searches = len(search.selectors) * sum(map(len, plan_chunks(recipe)))
-    folds = recipe.folds.count * recipe.folds.repeats if recipe.folds.held_out else 1
-    per_fold = FOLD_SECONDS[0] + FOLD_SECONDS[1] * samples * genes
-    if recipe.final.model == "ensemble":
-        per_fold += TUNER_SECONDS * recipe.final.tuner_evaluations
+    scoring = sum(fold_seconds(recipe, samples, genes).values())
     start_up = JOB_SECONDS * (search_jobs(recipe) + 2 * JOBS_BESIDE_SEARCHES)
-    return searches * search.evaluations * one_of_each + folds * per_fold + start_up
+    return searches * search.evaluations * one_of_each + scoring + start_up

@@ -14,7 +14,7 @@ from genequorum.cohort.labels import match_class
 from genequorum.cohort.patients import column
 from genequorum.enrich.gene_sets import check_gene_sets
 from genequorum.errors import InputError
-from genequorum.launch.forecast import cpu_seconds, search_jobs
+from genequorum.launch.forecast import cpu_seconds, plan_parts, search_jobs
 from genequorum.seeds import derive_seed
 from genequorum.splits.build import build_design, candidate_genes
 from genequorum.splits.comparisons import plan_comparisons
@@ -28,6 +28,7 @@ class Plan:
     comparisons: dict[str, list[str]]
     covariates: list[str]
     confounders: list[str]
+    parts: dict[str, dict[str, int]]
     search_jobs: int
     cpu_seconds: float
 
@@ -45,8 +46,8 @@ def make_plan(
     declared = list(study.cohort.classes or [])
     known = list(dict.fromkeys([*cohort.classes, *declared]))
     comparisons = plan_comparisons(cohort.classes, study.comparisons, declared)
-    jobs, seconds = 0, 0.0
-    for general in study.recipes.values():
+    jobs, seconds, parts = 0, 0.0, {}
+    for recipe_name, general in study.recipes.items():
         for override in general.overrides:
             for name in override.classes:
                 if (spelt := match_class(name, known)) != name:
@@ -59,6 +60,9 @@ def make_plan(
             design = build_design(
                 cohort.samples, groups, classes, candidates, recipe.aliquots, recipe.folds, seed
             )
+            parts[f"{recipe_name}/{comparison}"] = plan_parts(
+                recipe, design.folds, len(design.genes)
+            )
             jobs += search_jobs(recipe)
             seconds += cpu_seconds(recipe, np.bincount(design.labels).tolist(), len(design.genes))
     positive = match_class(study.cohort.positive, known) if study.cohort.positive else None
@@ -66,7 +70,9 @@ def make_plan(
         [str(column(cohort.columns, name, "the sample table").name) for name in names]
         for names in (study.cohort.covariates, study.cohort.confounders)
     )
-    return Plan(cohort.classes, positive, comparisons, covariates, confounders, jobs, seconds)
+    return Plan(
+        cohort.classes, positive, comparisons, covariates, confounders, parts, jobs, seconds
+    )
 
 
 def show_plan(plan: Plan, cohort: Cohort, normalisation: Mapping, cores: int) -> None:

@@ -25,6 +25,10 @@ class NotFoundError(InputError):
     """The service has no such file."""
 
 
+class NotCachedError(InputError):
+    """A file has not been downloaded yet."""
+
+
 class FailedAttemptError(Exception):
     """A reply that another try may mend."""
 
@@ -125,7 +129,7 @@ class Cache:
     def read(self, name: str, md5: str | None = None) -> bytes:
         content = self.intact(name, md5)
         if content is None:
-            raise InputError(
+            raise NotCachedError(
                 f"{self.folder / name} is missing from the download cache, or damaged. Run the "
                 "same command again, or `genequorum fetch` on a machine with a network. Either "
                 "downloads only what is needed."

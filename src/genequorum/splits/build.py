@@ -9,8 +9,12 @@ from genequorum.errors import InputError
 from genequorum.source.gene_ids import locate_genes
 from genequorum.splits.design import Design, fold_masks
 from genequorum.splits.folds import draw_folds, groups_per_class
-from genequorum.splits.groups import merge_groups
+from genequorum.splits.groups import find_groups, merge_groups
 from genequorum.study.recipe import Folds, Genes
+
+
+def cohort_groups(matrix: np.ndarray, samples: pd.DataFrame) -> np.ndarray:
+    return find_groups(matrix, *(samples[name].to_numpy(str) for name in ("patient", "class")))
 
 
 def named_genes(names: Sequence[str], genes: pd.DataFrame, setting: str) -> np.ndarray:
