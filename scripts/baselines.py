@@ -1,6 +1,7 @@
+from harness import job
+
 import numpy as np
 import pandas as pd
-from harness import job
 
 from genequorum.artifacts import write_json
 from genequorum.evaluate.baselines import apparent_baselines, held_out_baselines

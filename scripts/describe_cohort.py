@@ -1,8 +1,9 @@
 from pathlib import Path
 
+from harness import job, save_tables
+
 import numpy as np
 import pandas as pd
-from harness import job, save_tables
 
 from genequorum.cohort.cohort import Cohort
 from genequorum.evidence.outlying_batches import outlying_batches

@@ -1,5 +1,6 @@
-import pandas as pd
 from harness import job, save_tables
+
+import pandas as pd
 
 from genequorum.artifacts import write_json
 from genequorum.enrich.run import enrich_lists

@@ -1,5 +1,6 @@
-import numpy as np
 from harness import job
+
+import numpy as np
 
 from genequorum.consensus.votes import load_ballots
 from genequorum.evaluate.estimates import apparent_estimate, held_out_estimate, save_panels

@@ -1,7 +1,8 @@
 from pathlib import Path
 
-import pandas as pd
 from harness import job
+
+import pandas as pd
 
 from genequorum.evidence.findings import Findings
 from genequorum.report.figures.draw import draw_figures

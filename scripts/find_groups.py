@@ -1,6 +1,7 @@
+from harness import job
+
 import numpy as np
 import pandas as pd
-from harness import job
 
 from genequorum.artifacts import write_arrays
 from genequorum.splits.build import cohort_groups

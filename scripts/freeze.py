@@ -1,7 +1,8 @@
 from pathlib import Path
 
-import pandas as pd
 from harness import job
+
+import pandas as pd
 
 from genequorum.artifacts import write_text
 from genequorum.cohort.cohort import Cohort

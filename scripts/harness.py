@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import signal
 import sys
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+# On Ctrl-C a job just ends. Its files are whole or absent, and a traceback would say nothing.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 # A conda environment has the libraries but not the package: that is in a checkout's src/.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
 
@@ -26,8 +29,6 @@ def job(snakemake: Any) -> Iterator[None]:
     logging.captureWarnings(True)
     try:
         yield
-    except KeyboardInterrupt:
-        sys.exit(130)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             # The log is on the full disk too.

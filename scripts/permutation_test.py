@@ -1,7 +1,8 @@
 from dataclasses import asdict
 
-import numpy as np
 from harness import job
+
+import numpy as np
 
 from genequorum.artifacts import write_json
 from genequorum.evidence.permutation import permutation_test

@@ -1,5 +1,6 @@
-import numpy as np
 from harness import job
+
+import numpy as np
 
 from genequorum.artifacts import write_json
 from genequorum.evidence.pipeline_test import permuted_auc

@@ -1,8 +1,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
-import pandas as pd
 from harness import job
+
+import pandas as pd
 
 from genequorum.artifacts import read_arrays, read_json, write_json
 from genequorum.cohort.cohort import Cohort

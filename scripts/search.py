@@ -1,5 +1,6 @@
-import numpy as np
 from harness import job
+
+import numpy as np
 
 from genequorum.artifacts import read_arrays
 from genequorum.search.job import run_job, save_selections

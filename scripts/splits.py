@@ -1,5 +1,6 @@
-import pandas as pd
 from harness import job
+
+import pandas as pd
 
 from genequorum.artifacts import read_arrays
 from genequorum.splits.build import build_design, candidate_genes

@@ -1,5 +1,6 @@
-import pandas as pd
 from harness import job, save_tables
+
+import pandas as pd
 
 from genequorum.evidence.findings import Findings
 from genequorum.evidence.tables import unit_tables

@@ -1,7 +1,7 @@
 """What a run and each of its jobs may use."""
 
 from genequorum.launch.checks import check_r
-from genequorum.launch.folder import claim, closing_words
+from genequorum.launch.folder import claim, closing_words, remove_scratch
 from genequorum.launch.machine import usable_cores, usable_memory_mb
 
 
@@ -11,6 +11,7 @@ def start_run():
         check_r(STUDY)
     except InputError as error:
         sys.exit(f"Error: {error}")
+    remove_scratch(Path.cwd())
     if workflow.local_exec:
         # Snakemake takes --cores 32 literally on a laptop.
         workflow.scheduler.resources["_cores"] = cores()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FilePath = str | Path
+SCRATCH = ".partial-"
 NEARLY_FULL = 100_000  # bytes
 
 
@@ -26,7 +27,7 @@ def atomic(path: FilePath) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, and move it to `path` on success."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    scratch = path.with_name(f"{SCRATCH}{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield scratch
         scratch.replace(path)

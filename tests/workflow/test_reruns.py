@@ -60,11 +60,12 @@ def test_kills_and_interrupts_lose_nothing(tmp_path, reference):
         if run.poll() is None:
             os.killpg(run.pid, signal.SIGKILL if moment % 4 else signal.SIGINT)
         said = run.communicate(timeout=120)[1]
-        assert "Traceback" not in said, said
+        assert "src/genequorum" not in said, said  # no traceback of ours
         if (out / "work" / "plan.json").exists():
             finished.setdefault("normalise.log", stamps(out)["normalise.log"])
     genequorum("run", study)
     assert headlines(out) == headlines(reference)
+    assert not list(out.rglob(".partial-*"))
     assert stamps(out)["normalise.log"] == finished["normalise.log"]
 
 

@@ -52,6 +52,7 @@ def run_study(study: Study, cores: int | None, options: Sequence[str] = ()) -> N
     anchored = study.model_copy(update={"out": study.out})
     write_text(resolved, anchored.model_dump_json(exclude_unset=True, indent=1))
     arguments = ["--snakefile", str(workflow_root() / "Snakefile"), "--configfile", str(resolved)]
+    arguments += ["--directory", str(study.out)]
     if cores or "--profile" not in options:
         arguments += ["--cores", str(cores or usable_cores())]
     # Snakemake announces the profile that it always uses. Users' options may need its messages.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from genequorum.artifacts import write_text
+from genequorum.artifacts import SCRATCH, write_text
 from genequorum.errors import InputError
 
 WORK = "work"
@@ -52,6 +52,13 @@ def claim(out: Path) -> FileLock:
             f"Cannot write to {out}: {error.strerror}. Choose another folder."
         ) from None
     return lock
+
+
+def remove_scratch(out: Path) -> None:
+    """Delete what killed jobs were writing."""
+    pattern = SCRATCH + "[0-9a-f]" * 12 + ".*"
+    for path in [*out.glob(pattern), *(p for name in OUTPUTS for p in (out / name).rglob(pattern))]:
+        path.unlink(missing_ok=True)
 
 
 def is_occupied(path: Path) -> bool:

@@ -19,8 +19,8 @@ def summary_text(results: Sequence[Result]) -> str:
             result.recipe,
             result.title if len(result.classes) == 2 else result.comparison,
             result.verdict["verdict"],
-            with_interval(result.score("panel")),
-            f"{baseline[1]['value']:.2f} {baseline[0]}" if baseline else "none",
+            with_interval(result.score("panel")) if result.frozen else "apparent only",
+            f"{baseline[1]['value']:.2f} {baseline[0]}" if baseline else "",
             str(genes) if result.supported else f"{genes} unsupported",
         )
     text = io.StringIO()

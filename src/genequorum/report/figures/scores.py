@@ -105,7 +105,7 @@ def baselines(findings: Findings, metrics: pd.DataFrame) -> Figure | None:
         axes.plot(own["value"], row, "s" if model in BASELINES else "o", color=shade)
     axes.axvline(0.5, color=GREY, linewidth=0.6)
     axes.set_yticks(range(len(shown)), [model_name(model) for model in shown.index])
-    axes.invert_yaxis()
+    axes.set_ylim(len(shown) - 0.5, -0.5)
     axes.set(xlabel=f"AUC, {headline(findings)}, with 95% interval", title="Against the baselines")
     return figure
 
