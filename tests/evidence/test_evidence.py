@@ -17,6 +17,7 @@ from genequorum.evidence.permutation import Shuffler, permutation_test
 from genequorum.evidence.stability import describe_panel, nogueira
 from genequorum.evidence.verdicts import holm
 from genequorum.normalise.run import normalise
+from genequorum.splits.training import Training
 from genequorum.study.data import CohortSettings, NormaliseSettings, Source
 from genequorum.study.remote import Services
 
@@ -108,11 +109,27 @@ def test_measurements_are_cut_into_thirds_and_blanks_are_no_stratum():
     assert strata_of(ages, nominal=False).tolist() == [0] * 10 + [1] * 10 + [2] * 10 + [-1, -1]
 
 
-@pytest.mark.needs_shared
-def test_the_two_odd_plates_of_luad_are_found_without_labels(shared):
+@pytest.fixture(scope="module")
+def luad(shared):
     folder = shared / "tcga_luad"
     source = Source(expression=folder / "counts.tsv.gz", samples=folder / "samples.tsv")
     cohort = read_cohort(source, CohortSettings(label="group"), Services())
-    found = outlying_batches(normalise(cohort, NormaliseSettings()).matrix, cohort.samples)
+    return normalise(cohort, NormaliseSettings()).matrix, cohort.samples
+
+
+@pytest.mark.xdist_group("luad")
+def test_luad_stage_has_signal_until_its_labels_are_shuffled(luad):
+    matrix, samples = luad
+    used = samples["class"].isin(["Stage I", "Stage III-IV"]) & (samples["replicate"] == "")
+    labels = (samples["class"][used] == "Stage I").to_numpy(int)
+    data = Training(matrix[:, used], labels, np.arange(len(labels)), 2)
+    assert permutation_test(data, 0 * labels, 199, "median", 0).p_value <= 0.01
+    shuffled = replace(data, labels=np.random.default_rng(0).permutation(labels))
+    assert permutation_test(shuffled, 0 * labels, 199, "median", 0).p_value > 0.05
+
+
+@pytest.mark.xdist_group("luad")
+def test_the_two_odd_plates_of_luad_are_found_without_labels(luad):
+    found = outlying_batches(*luad)
     assert found["name"].tolist()[:2] == ["A277", "A278"]
     assert set(found["classes"][2:]) <= {"Healthy"}

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from running import ROOT, read
+from running import ROOT, genequorum, read, write_study
 
 from genequorum.cli.predict import predict_file
 from genequorum.errors import InputError
@@ -112,3 +112,20 @@ def test_a_model_in_format_1_gives_the_calls_that_it_always_gave(tmp_path):
         formats / "model_1.json", formats / "simulated_counts.tsv", None, tmp_path / "calls.tsv"
     )
     pd.testing.assert_frame_equal(read(tmp_path / "calls.tsv"), read(formats / "calls_1.tsv"))
+
+
+@pytest.mark.needs_shared
+def test_an_array_model_reads_a_series_matrix_by_its_chosen_probes(shared, tmp_path):
+    matrix = shared / "geo" / "GSE14520-GPL571_series_matrix.txt.gz"
+    source = {
+        "expression": str(matrix),
+        "genes": str(shared / "annotation/GPL96_probe_symbol.tsv.gz"),
+    }
+    cohort = {"label": "tissue", "patient": "individual", "patient_pattern": r"(\d+-\d+)[AB]"}
+    genequorum("run", write_study(tmp_path, source=source, cohort=cohort, comparisons="all"))
+    (model,) = (tmp_path / "results" / "models" / "panel").iterdir()
+    assert all(gene.gene.endswith("_at") for gene in load_model(model).genes)
+    predict_file(model, matrix, None, tmp_path / "calls.tsv")
+    calls = read(tmp_path / "calls.tsv").set_index("sample")["prediction"]
+    truth = pd.read_parquet(tmp_path / "results/work/cohort/samples.parquet")["class"]
+    assert (calls[truth.index] == truth).mean() > 0.9

@@ -62,8 +62,8 @@ def check_scale(model: FrozenModel, values: np.ndarray, origin: str) -> None:
     found, wanted = detect_scale(values), model.normalisation.scale
     if model.scale_detected and found.scale != wanted:
         raise InputError(
-            f"{origin} is on the wrong scale: the model needs {INPUTS[wanted]}, "
-            f"but found {found.reason}."
+            f"{origin} is on the wrong scale: the model needs {INPUTS[wanted]}. "
+            f"It was judged to be `{found.scale}` ({found.reason})."
         )
 
 

@@ -1,11 +1,10 @@
-"""What the report calls models, metrics and comparisons."""
+"""What the report calls models and metrics."""
 
 import re
-from collections.abc import Sequence
 
 BASELINES = {
     "majority": "Majority class",
-    "t_test": "Top genes by t-test",
+    "t_test": "Top t-test genes",
     "lasso": "Tuned lasso",
     "random_panel": "Random panels",
     "random_search": "Random search",
@@ -41,7 +40,3 @@ def model_name(model: str) -> str:
     if votes := re.fullmatch(r"votes(\d+)", model):
         return f"At least {votes[1]} vote{'s' * (votes[1] != '1')}"
     return MODELS.get(model, model.rpartition(".")[2] if "." in model else model.upper())
-
-
-def comparison_name(classes: Sequence[str]) -> str:
-    return " v ".join(classes)

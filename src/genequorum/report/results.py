@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from genequorum.report.names import BASELINES, comparison_name
+from genequorum.report.names import BASELINES
+from genequorum.splits.comparisons import ALL_CLASSES
 
 
 def read_tables(paths: Iterable[str]) -> dict[str, pd.DataFrame]:
@@ -41,7 +42,8 @@ class Result:
 
     @property
     def title(self) -> str:
-        return comparison_name(self.classes)
+        whole = self.comparison == ALL_CLASSES
+        return f"All {len(self.classes)} classes" if whole else " v ".join(self.classes)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

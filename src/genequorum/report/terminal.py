@@ -17,7 +17,7 @@ def summary_text(results: Sequence[Result]) -> str:
         baseline, genes = result.best_baseline, len(result.table("panels"))
         table.add_row(
             result.recipe,
-            result.title if len(result.classes) == 2 else result.comparison,
+            result.title,
             result.verdict["verdict"],
             with_interval(result.score("panel")) if result.frozen else "apparent only",
             f"{baseline[1]['value']:.2f} {baseline[0]}" if baseline else "",

@@ -38,7 +38,7 @@ def paired_differences(result: Result) -> pd.DataFrame:
             own = result.metrics.loc["held_out", model, metric]
             span = f"{own['panel_gain']:+.3f} ({own['gain_low']:+.3f} to {own['gain_high']:+.3f})"
             row[METRICS[metric]] = span.partition(" (+nan")[0]
-            row[f"p ({METRICS[metric]})"] = "<0.001" if own["gain_p"] < 0.001 else own["gain_p"]
+            row[f"p ({METRICS[metric]})"] = f"{own['gain_p']:.2g}".replace("nan", "")
         rows.append(row)
     return pd.DataFrame(rows)
 

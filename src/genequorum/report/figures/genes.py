@@ -60,6 +60,8 @@ def votes(table: pd.DataFrame) -> Figure:
         axes.set_yscale("symlog", linthresh=1)
         axes.set_ylim(0, 6 * own["genes"].max())
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Votes", ylabel="Genes", title="Votes against chance")
     return figure

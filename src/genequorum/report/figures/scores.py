@@ -159,7 +159,7 @@ def size_curve(findings: Findings, sizes: pd.DataFrame) -> Figure | None:
     )
     axes.plot(sizes["genes"], sizes["value"], "o-", color=colour(0), ms=4)
     marker = axes.axvline(len(findings.panels[0].genes), color=GREY, linestyle="--", linewidth=1)
-    legend(axes, [marker], ["delivered panel"], loc="lower right")
+    legend(figure, [marker], ["size of the delivered panel"], loc="outside lower center")
     axes.set_xscale("log")
     axes.minorticks_off()
     axes.set_xticks(sizes["genes"], [f"{size:g}" for size in sizes["genes"]])
