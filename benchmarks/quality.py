@@ -36,6 +36,7 @@ def measure(name: str, data: Training, design: Design) -> dict:
     for model in ("t_test", "lasso"):
         gain, low, high = aucs.loc[model, ["panel_gain", "gain_low", "gain_high"]]
         row[f"panel − {model}"] = f"{gain:+.3f} ({low:+.3f}, {high:+.3f})"
+    row["first 12 genes"] = aucs["value"]["size12"]
     row["lasso genes"] = aucs["genes"]["lasso"]
     stable = {m: nogueira(chosen[m], len(data.values)) for m in ("panel", "t_test", "lasso")}
     return row | {f"{model} stability": value for model, value in stable.items()}
@@ -46,4 +47,4 @@ if __name__ == "__main__":
         results = pd.DataFrame(Parallel(-1)(delayed(measure)(*case) for case in cases))
         results = results.set_index("set")
         results.loc["mean"] = results.mean(numeric_only=True)
-        print(results.to_markdown(floatfmt=".3f"), end="\n\n")
+        print(results.to_markdown(floatfmt=".3f").replace("nan", "   "), end="\n\n")

@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda`: the libraries of pyproject.toml. Scripts find the package itself.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

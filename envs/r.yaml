@@ -2,7 +2,6 @@
 channels:
   - conda-forge
   - bioconda
-  - nodefaults
 dependencies:
   - python=3.11
   - bioconductor-edger
