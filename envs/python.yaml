@@ -12,9 +12,11 @@ dependencies:
       - imbalanced-learn>=0.14
       - jinja2>=3.1
       - matplotlib>=3.9
+      - natsort>=8.4
       - numba>=0.61
       - numpy>=2.0
       - pandas>=2.2
+      - pillow>=10
       - platformdirs>=4
       - psutil>=6
       - pyarrow>=17
@@ -30,4 +32,3 @@ dependencies:
       - threadpoolctl>=3.5
       - typer>=0.15
       - xlsxwriter>=3.2
-      - natsort>=8.4.0

@@ -16,9 +16,11 @@ dependencies:
       - imbalanced-learn>=0.14
       - jinja2>=3.1
       - matplotlib>=3.9
+      - natsort>=8.4
       - numba>=0.61
       - numpy>=2.0
       - pandas>=2.2
+      - pillow>=10
       - platformdirs>=4
       - psutil>=6
       - pyarrow>=17
@@ -27,7 +29,6 @@ dependencies:
       - python-slugify>=8
       - requests>=2.32
       - rich>=13
-      - rpy2-rinterface>=3.6,<3.6.6
       - ruamel-yaml>=0.18
       - scikit-learn>=1.8
       - scipy>=1.14
@@ -35,4 +36,4 @@ dependencies:
       - threadpoolctl>=3.5
       - typer>=0.15
       - xlsxwriter>=3.2
-      - natsort>=8.4.0
+      - rpy2-rinterface>=3.6,<3.6.6

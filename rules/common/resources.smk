@@ -1,8 +1,11 @@
 """What a run and each of its jobs may use."""
 
 from genequorum.launch.checks import check_r
-from genequorum.launch.folder import claim, closing_words, remove_scratch
+from genequorum.launch.folder import claim, closing_words, guard_report, remove_scratch
 from genequorum.launch.machine import usable_cores, usable_memory_mb
+
+if any(word.partition("=")[0] == "--report" for word in sys.argv):
+    guard_report(Path.cwd())
 
 
 def start_run():

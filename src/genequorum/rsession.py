@@ -3,8 +3,10 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -24,6 +26,11 @@ def require_r(packages: Sequence[str]) -> None:
         if probe.returncode:
             raise InputError(f"R does not start ({rscript}): {probe.stderr.strip()}")
         missing = [name for name in packages if name in probe.stdout.split()]
+        if not missing and not find_spec("rpy2"):
+            raise InputError(
+                "This study needs R through rpy2, which is not installed. Install it with:\n"
+                f"    {sys.executable} -m pip install 'rpy2-rinterface<3.6.6'"
+            )
         if not missing:
             return
         lacking = "The R package " + " and ".join(missing)

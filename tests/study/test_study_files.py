@@ -112,10 +112,9 @@ def test_a_search_depends_on_the_kernels_but_not_on_the_report(monkeypatch):
     assert after_editing("report/templates/report.css")[1] != report
 
 
-@pytest.mark.parametrize(
-    ("name", "without"), [("python", ("snakemake", "rpy2")), ("r", "snakemake")]
-)
-def test_the_conda_environments_list_the_packages_libraries(name, without):
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+@pytest.mark.parametrize("name", ["python", "r"])
+def test_the_conda_environments_list_the_packages_libraries(name):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = project["dependencies"] + project["optional-dependencies"].get(name, [])
     listed = YAML().load(ROOT / "envs" / f"{name}.yaml")["dependencies"][-1]["pip"]
-    assert listed == [line.split(";")[0] for line in declared if not line.startswith(without)]
+    assert listed == [line for line in declared if not line.startswith("snakemake")]

@@ -119,10 +119,10 @@ def test_a_failed_job_shows_its_cause_in_the_terminal(tmp_path):
     assert "Did you mean 'group'?" in snakemake("--cores", 1, "--configfile", study, fails=True)
 
 
-def test_snakemakes_own_report_has_captions_and_leaves_ours_alone(tmp_path, reference):
+def test_snakemakes_own_report_has_captions_and_leaves_ours_alone(reference):
     ours = (reference / "report.html").read_bytes()
-    snakemake("--configfile", reference.parent / "study.yaml", "--report", tmp_path / "theirs.html")
-    assert "Whether each comparison has signal" in (tmp_path / "theirs.html").read_text()
+    snakemake("--configfile", reference.parent / "study.yaml", "--report")
+    assert "Whether each comparison has signal" in (reference / "snakemake_report.html").read_text()
     assert (reference / "report.html").read_bytes() == ours
 
 

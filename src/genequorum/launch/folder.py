@@ -1,5 +1,7 @@
 """The results folder: one run at a time, and nothing of the user's is overwritten."""
 
+import atexit
+import filecmp
 import hashlib
 import shutil
 from collections.abc import Collection
@@ -96,6 +98,25 @@ def remove_outdated(out: Path, current: Collection[str]) -> None:
             (out / f"cards/{unit}.txt").unlink(missing_ok=True)
         if f"figures/recipes/{unit}" not in current:
             shutil.rmtree(out / f"figures/recipes/{unit}", ignore_errors=True)
+
+
+def guard_report(out: Path) -> None:
+    """By default Snakemake's own report has the name of ours. Rename it as the process ends."""
+    ours, theirs, kept = (
+        out / "report.html",
+        out / "snakemake_report.html",
+        out / WORK / "report.html",
+    )
+
+    def put_back() -> None:
+        if not filecmp.cmp(ours, kept, shallow=False):
+            ours.replace(theirs)
+            kept.replace(ours)
+            print(f"Snakemake's report: {theirs}")
+
+    if ours.exists() and kept.parent.exists():
+        shutil.copy2(ours, kept)
+        atexit.register(put_back)
 
 
 def closing_words(out: Path) -> str:
