@@ -29,6 +29,5 @@ dependencies:
       - scikit-learn>=1.8
       - scipy>=1.14
       - tenacity>=9
-      - threadpoolctl>=3.5
       - typer>=0.15
       - xlsxwriter>=3.2
