@@ -1,4 +1,4 @@
-"""From an expression cohort to a gene panel, its held-out scores and a report."""
+# From an expression cohort to a gene panel, its held-out scores and a report.
 
 from snakemake.utils import min_version
 

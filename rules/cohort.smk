@@ -1,23 +1,25 @@
-"""Download, read, normalise, and plan the comparisons."""
+# Download, read, normalise, and plan the comparisons.
 
 
 rule fetch:
-    """Fill the download cache. After this, no job needs a network."""
-    localrule: True
     input:
         [downloads({"outside": name}) for name in [None, *STUDY.validation]],
         GENE_SETS,
+    """Fill the download cache. After this, no job needs a network."""
+    localrule: True
 
 
 rule download:
-    localrule: True
     output:
         # Temporary, so that the cache is checked again whenever a reader has to run.
         temp("work/downloads/{what}.json"),
     log:
         "work/logs/download.{what}.log",
+    localrule: True
     conda:
-        "../envs/r.yaml" if any(own.gdc and own.gdc.client != "api" for own in STUDY.sources()) else PYTHON
+        "../envs/r.yaml"
+        if any(own.gdc and own.gdc.client != "api" for own in STUDY.sources())
+        else PYTHON
     resources:
         mem_mb=memory(500, 0),
     params:
@@ -104,8 +106,6 @@ rule find_groups:
 
 
 checkpoint plan:
-    """Cross-check everything before long work, and name the comparisons."""
-    localrule: True
     input:
         cohort=rules.cohort.output,
         genes=GENES,
@@ -119,6 +119,8 @@ checkpoint plan:
         "work/logs/plan.log",
     benchmark:
         "work/times/plan.tsv"
+    """Cross-check everything before long work, and name the comparisons."""
+    localrule: True
     conda:
         PYTHON
     resources:

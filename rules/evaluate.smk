@@ -1,4 +1,4 @@
-"""Score the panels and their baselines, test for signal, and gather the tables."""
+# Score the panels and their baselines, test for signal, and gather the tables.
 
 
 rule evaluate:

@@ -1,4 +1,4 @@
-"""Freeze each model that has a held-out score, and test it on outside cohorts."""
+# Freeze each model that has a held-out score, and test it on outside cohorts.
 
 MODELS = each_unit("models/{recipe}/{comparison}.json", held_out=True)
 

@@ -1,4 +1,4 @@
-"""Enrich, draw, export and write the report."""
+# Enrich, draw, export and write the report.
 
 HEADLINES = ("metrics", "panels", "verdicts")
 TABLES = ["verdicts", *UNIT_TABLES, "cohort_classes", "dropped", "outlying_batches"]

@@ -1,4 +1,4 @@
-"""Split, screen, search and vote."""
+# Split, screen, search and vote.
 
 
 rule splits:

@@ -1,4 +1,4 @@
-"""Inputs and settings of the rules that read cohorts."""
+# Inputs and settings of the rules that read cohorts.
 
 GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_libraries() else []
 
@@ -49,4 +49,3 @@ def source_mb():
     ]
     remote = any(own.gdc or own.geo for own in STUDY.sources())
     return max([300 if remote else 0, *(size / 1e6 for size in sizes)])
-

@@ -1,4 +1,4 @@
-"""Inputs and settings of the rules that score and summarise."""
+# Inputs and settings of the rules that score and summarise.
 
 UNIT_TABLES = (
     "metrics",
@@ -48,4 +48,3 @@ def estimate_settings(*names):
 def pipeline_permutations(wildcards):
     recipe = recipe_of(wildcards)
     return recipe.verdict.pipeline_permutations if recipe.folds.held_out else 0
-

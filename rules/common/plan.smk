@@ -1,4 +1,4 @@
-"""What the rules share: paths, the plan, and each job's settings."""
+# What the rules share: paths, the plan, and each job's settings.
 
 from functools import cache
 from pathlib import Path
@@ -112,9 +112,7 @@ def parts_of(wildcards):
 
 def each_unit(pattern, held_out=False):
     return lambda wildcards: [
-        pattern.format(**unit)
-        for unit in units()
-        if recipe_of(unit).folds.held_out or not held_out
+        pattern.format(**unit) for unit in units() if recipe_of(unit).folds.held_out or not held_out
     ]
 
 

@@ -1,4 +1,4 @@
-"""What a run and each of its jobs may use."""
+# What a run and each of its jobs may use.
 
 from genequorum.launch.checks import check_r
 from genequorum.launch.folder import claim, closing_words, guard_report, remove_scratch

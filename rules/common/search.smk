@@ -1,4 +1,4 @@
-"""Inputs, settings and resources of the search rules."""
+# Inputs, settings and resources of the search rules.
 
 
 @cache
@@ -41,4 +41,3 @@ def search_minutes(wildcards, attempt):
     evaluations = search.evaluations * len(chunk_of(wildcards))
     per_thousand = (10 if slow else 0.2) * (10 if search.space == "genome" else 1)
     return minutes(5 + per_thousand * evaluations / 1000, 10)(wildcards, attempt)
-

@@ -1,4 +1,4 @@
-"""Load the study. There is no `configfile:` line, so a user's study inherits nothing."""
+# Load the study. There is no `configfile:` line, so a user's study inherits nothing.
 
 import sys
 

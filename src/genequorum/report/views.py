@@ -36,7 +36,7 @@ def paired_differences(result: Result) -> pd.DataFrame:
         row: dict[str, object] = {"Panel minus": model_name(model)}
         for metric in ("auc", "accuracy"):
             own = result.metrics.loc["held_out", model, metric]
-            span = f"{own['panel_gain']:+.3f} ({own['gain_low']:+.3f} to {own['gain_high']:+.3f})"
+            span = f"{own['panel_gain']:+z.3f} ({own['gain_low']:+.3f} to {own['gain_high']:+.3f})"
             row[METRICS[metric]] = span.partition(" (+nan")[0]
             row[f"p ({METRICS[metric]})"] = f"{own['gain_p']:.2g}".replace("nan", "")
         rows.append(row)
