@@ -1,11 +1,11 @@
 # Download, read, normalise, and plan the comparisons.
 
 
+# Fill the download cache. After this, no job needs a network.
 rule fetch:
     input:
         [downloads({"outside": name}) for name in [None, *STUDY.validation]],
         GENE_SETS,
-    """Fill the download cache. After this, no job needs a network."""
     localrule: True
 
 
@@ -105,6 +105,7 @@ rule find_groups:
         "../scripts/find_groups.py"
 
 
+# Cross-check everything before long work, and name the comparisons.
 checkpoint plan:
     input:
         cohort=rules.cohort.output,
@@ -119,7 +120,6 @@ checkpoint plan:
         "work/logs/plan.log",
     benchmark:
         "work/times/plan.tsv"
-    """Cross-check everything before long work, and name the comparisons."""
     localrule: True
     conda:
         PYTHON
