@@ -12,6 +12,7 @@ from types import ModuleType
 
 from genequorum.errors import InputError
 
+LIBRARY_PATH = "LD_LIBRARY_PATH"
 LIST_MISSING = "cat(setdiff(commandArgs(TRUE), .packages(all.available = TRUE)))"
 
 
@@ -50,7 +51,10 @@ def start_r(*packages: str) -> ModuleType:
     require_r(packages)
     # ABI mode loads whichever R is installed. rpy2 reads this on import.
     os.environ["RPY2_CFFI_MODE"] = "ABI"
+    library_path = os.environ.get(LIBRARY_PATH, "")
     from rpy2 import rinterface
 
     rinterface.initr()
+    # With R's library folders left on the path, a child Python would load the system's libpython.
+    os.environ[LIBRARY_PATH] = library_path
     return rinterface
