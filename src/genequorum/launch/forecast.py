@@ -3,7 +3,7 @@
 import numpy as np
 
 from genequorum.search.chunks import plan_chunks
-from genequorum.splits.design import fold_masks
+from genequorum.splits.design import Design, fold_masks
 from genequorum.study.recipe import Recipe
 
 JOB_SECONDS = 0.7
@@ -18,18 +18,18 @@ EVALUATION = {
     "dt": (1e-5, 4e-8, 0.0, 0.0),
 }
 GENERAL_EVALUATION = (0.1, 1e-6, 0.0, 0.0)
-HELD_OUT_FOLD = (0.7, 1e-7)  # the panel and the baselines: fixed, and per sample x gene
+HELD_OUT_FOLD = (0.7, 1e-7)  # the panel and the baselines: fixed, and per sample x gene x class
 GRID_CELL = (1e-3, 1e-8)  # one classifier on one selector's genes, likewise
 TUNER_SECONDS = 0.4
 
 
-def fold_seconds(recipe: Recipe, samples: int, genes: int) -> dict[str, float]:
+def fold_seconds(recipe: Recipe, samples: int, genes: int, classes: int) -> dict[str, float]:
     """The work of all folds of each estimate."""
     search, folds, apparent = recipe.search, recipe.folds, recipe.apparent
     kept = min(search.max_genes, genes) if search.space == "panel" else genes / 2
     cells = len(search.selectors) * len(recipe.final.classifiers)
     grid = cells * (GRID_CELL[0] + GRID_CELL[1] * samples * kept)
-    own = HELD_OUT_FOLD[0] + HELD_OUT_FOLD[1] * samples * genes
+    own = HELD_OUT_FOLD[0] + HELD_OUT_FOLD[1] * samples * genes * (classes - 1)
     own += TUNER_SECONDS * recipe.final.tuner_evaluations * (recipe.final.model == "ensemble")
     apparent_folds = (apparent.count or folds.count) * (apparent.repeats or folds.repeats)
     return {
@@ -38,10 +38,10 @@ def fold_seconds(recipe: Recipe, samples: int, genes: int) -> dict[str, float]:
     }
 
 
-def plan_parts(recipe: Recipe, folds: np.ndarray, genes: int) -> dict[str, int]:
+def plan_parts(recipe: Recipe, design: Design) -> dict[str, int]:
     """Each apparent part repeats the fit on all samples, so there is at most one to a repeat."""
-    most = {"apparent": recipe.apparent.repeats or 1, "held_out": len(fold_masks(folds))}
-    seconds = fold_seconds(recipe, folds.shape[1], genes)
+    most = {"apparent": recipe.apparent.repeats or 1, "held_out": len(fold_masks(design.folds))}
+    seconds = fold_seconds(recipe, len(design.samples), len(design.genes), len(design.classes))
     return {name: int(np.clip(seconds[name] // PART_SECONDS + 1, 1, most[name])) for name in most}
 
 
@@ -61,6 +61,6 @@ def cpu_seconds(recipe: Recipe, class_sizes: list[int], genes: int) -> float:
         for rate, term in zip(EVALUATION.get(name, GENERAL_EVALUATION), terms, strict=True)
     )
     searches = len(search.selectors) * sum(map(len, plan_chunks(recipe)))
-    scoring = sum(fold_seconds(recipe, samples, genes).values())
+    scoring = sum(fold_seconds(recipe, samples, genes, len(class_sizes)).values())
     start_up = JOB_SECONDS * (search_jobs(recipe) + 2 * JOBS_BESIDE_SEARCHES)
     return searches * search.evaluations * one_of_each + scoring + start_up

@@ -60,9 +60,7 @@ def make_plan(
             design = build_design(
                 cohort.samples, groups, classes, candidates, recipe.aliquots, recipe.folds, seed
             )
-            parts[f"{recipe_name}/{comparison}"] = plan_parts(
-                recipe, design.folds, len(design.genes)
-            )
+            parts[f"{recipe_name}/{comparison}"] = plan_parts(recipe, design)
             jobs += search_jobs(recipe)
             seconds += cpu_seconds(recipe, np.bincount(design.labels).tolist(), len(design.genes))
     positive = match_class(study.cohort.positive, known) if study.cohort.positive else None
