@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numba import njit
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from genequorum.evaluate.tuning import inner_folds
 from genequorum.splits.training import Scaling, Training
@@ -12,31 +12,70 @@ from genequorum.splits.training import Scaling, Training
 PENALTIES = np.geomspace(0.9, 0.01, 12)  # shares of the penalty that keeps no gene
 ADDED_AT_ONCE = 100
 PATIENCE = 2
+TOLERANCE = 2e-4  # in a standardised gene's weight
+MOST_SWEEPS, MOST_STEPS = 1000, 100
+LEAST_CURVATURE = 1e-4  # keeps Newton steps from overshooting where the classes separate
+
+
+@njit(cache=True, fastmath=True)
+def descend(
+    values: np.ndarray,
+    genes: np.ndarray,
+    curvature: np.ndarray,
+    residuals: np.ndarray,
+    penalty: float,
+    weights: np.ndarray,
+) -> float:
+    """Coordinate descent on a weighted least-squares lasso. Returns the intercept's step."""
+    spreads, shift = np.full(len(genes), 1e-12), 0.0
+    for place, gene in enumerate(genes):
+        for sample in range(len(residuals)):
+            spreads[place] += curvature[sample] * values[gene, sample] ** 2
+    for _ in range(MOST_SWEEPS):
+        step = residuals.sum() / curvature.sum()
+        residuals[:] -= np.float32(step) * curvature
+        shift, largest = shift + step, 0.0
+        for place, gene in enumerate(genes):
+            row, dot = values[gene], np.float32(0)
+            for sample in range(len(row)):
+                dot += row[sample] * residuals[sample]
+            pull = dot + spreads[place] * weights[gene]
+            shrunk = np.sign(pull) * max(abs(pull) - penalty * len(row), 0.0) / spreads[place]
+            change = np.float32(shrunk - weights[gene])
+            if change != 0:
+                for sample in range(len(row)):
+                    residuals[sample] -= change * curvature[sample] * row[sample]
+                weights[gene], largest = shrunk, max(largest, abs(change))
+        if largest < TOLERANCE:
+            break
+    return shift
 
 
 def solve(
     values: np.ndarray, targets: np.ndarray, penalty: float, weights: np.ndarray, intercept: float
 ) -> tuple[np.ndarray, float]:
-    """The solution over all genes, from a working set that grows until no gene would enter."""
-    working, solved = np.flatnonzero(weights), False
-    while True:
-        residuals = targets - expit(weights[working] @ values[working] + intercept)
-        pull = np.abs(values @ residuals.astype(values.dtype)) / len(targets)
-        pull[working] = 0
-        strongest = np.argsort(-pull)[:ADDED_AT_ONCE]
-        entering = strongest[pull[strongest] > 1.01 * penalty]
-        if not len(entering) and (solved or not len(working)):
-            return weights, intercept
-        working, solved = np.concatenate([working, entering]), True
-        lasso = LogisticRegression(
-            C=1 / (penalty * len(targets)),
-            l1_ratio=1,
-            solver="liblinear",
-            intercept_scaling=100,  # liblinear penalises the intercept; this makes that negligible
-            random_state=0,
-        ).fit(values[working].T, targets)
-        weights, intercept = np.zeros(len(values)), lasso.intercept_[0]
-        weights[working] = lasso.coef_[0]
+    """Newton steps from the last solution, on a working set that grows until no gene would enter.
+
+    scikit-learn's solvers for this start afresh or converge slowly, and took most of a large run.
+    """
+    weights, working, settled = weights.copy(), np.flatnonzero(weights), True
+    for step in range(MOST_STEPS):
+        used = np.flatnonzero(weights)
+        chances = expit(weights[used].astype(np.float32) @ values[used] + intercept)
+        residuals = (targets - chances).astype(np.float32)
+        if settled:
+            pull = np.abs(values @ residuals) / len(targets)
+            pull[working] = 0
+            strongest = np.argsort(-pull)[: max(ADDED_AT_ONCE, len(targets) // 4)]
+            entering = strongest[pull[strongest] > 1.01 * penalty]
+            if step and not len(entering):
+                break
+            working = np.concatenate([working, entering])
+        before = weights[working]
+        curvature = np.maximum(chances * (1 - chances), LEAST_CURVATURE).astype(np.float32)
+        intercept += descend(values, working, curvature, residuals, penalty, weights)
+        settled = np.abs(weights[working] - before).max(initial=0) < 10 * TOLERANCE
+    return weights, intercept
 
 
 def lasso_path(training: Training, test: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
