@@ -45,7 +45,7 @@ def descend(
             if change != 0:
                 for sample in range(len(row)):
                     residuals[sample] -= change * curvature[sample] * row[sample]
-                weights[gene], largest = shrunk, max(largest, abs(change))
+                weights[gene], largest = shrunk, max(largest, abs(float(change)))
         if largest < TOLERANCE:
             break
     return shift
