@@ -8,8 +8,8 @@ from genequorum.cohort.cohort import Cohort
 from genequorum.cohort.labels import assign_classes, match_class
 from genequorum.cohort.patients import column, describe_samples
 from genequorum.errors import InputError
+from genequorum.names import UNKNOWN, listed, name_key, require_name
 from genequorum.source.dataset import Dataset
-from genequorum.source.names import UNKNOWN, fold, listed, require_name
 from genequorum.study.data import CohortSettings
 
 MIN_PATIENTS = 3
@@ -70,7 +70,7 @@ def check_columns(cohort: Cohort, settings: CohortSettings) -> None:
     for name in settings.confounders:
         column(cohort.columns, name, where)
     for name in settings.covariates:
-        if fold(str(column(cohort.columns, name, where).name)) == fold(settings.label):
+        if name_key(str(column(cohort.columns, name, where).name)) == name_key(settings.label):
             raise InputError(f"{name!r} is the label, so it cannot be among the `covariates`.")
     if settings.positive:
         match_class(settings.positive, cohort.classes)
@@ -80,14 +80,16 @@ def not_kept(cells: pd.Series, values: list[str], where: str) -> pd.Series:
     for value in values:
         problem = f"`keep` asks for {value!r}, but no sample left has that in column "
         require_name(value, sorted(set(cells)), f"{problem}{cells.name!r} of {where}.")
-    wanted = {fold(value) for value in values}
+    wanted = {name_key(value) for value in values}
     return cells.map(
-        lambda cell: "" if fold(cell) in wanted else f"{cells.name} is {cell!r}, which is not kept"
+        lambda cell: (
+            "" if name_key(cell) in wanted else f"{cells.name} is {cell!r}, which is not kept"
+        )
     )
 
 
 def no_class(cell: str, label: str) -> str:
-    if fold(cell) in UNKNOWN:
+    if name_key(cell) in UNKNOWN:
         return f"no class: {label} is {repr(cell) if cell else 'blank'}"
     return f"{label} is {cell!r}, which is not among the chosen classes"
 

@@ -7,7 +7,7 @@ import pandas as pd
 from natsort import natsort_key
 
 from genequorum.errors import InputError
-from genequorum.source.names import NA_WORDS, UNKNOWN, fold, listed, require_name, spellings
+from genequorum.names import NA_WORDS, UNKNOWN, listed, name_key, require_name, spellings
 
 CONTROL = re.compile(
     r"(.*\b)?(normal|healthy|controls?|ctrl|ctl|untreated|untrt|vehicle|mock|placebo|baseline"
@@ -30,9 +30,9 @@ def default_order(classes: Iterable[str]) -> list[str]:
 
     def key(name: str) -> tuple:
         words = re.sub(r"[\W_]+", " ", name.casefold()).strip()
-        is_control = bool(CONTROL.fullmatch(words)) or fold(name) == "0"
+        is_control = bool(CONTROL.fullmatch(words)) or name_key(name) == "0"
         grade = GRADES.get(words.partition(" ")[0], 0)
-        return not is_control, grade, natsort_key(fold(name)), name
+        return not is_control, grade, natsort_key(name_key(name)), name
 
     return sorted(classes, key=key)
 
@@ -42,7 +42,7 @@ def assign_classes(
 ) -> tuple[pd.Series, list[str], list[str]]:
     """Each sample's class (blank if none), the classes in order, and notes."""
     written = spellings(labels)
-    keys = labels.map(fold)
+    keys = labels.map(name_key)
     notes: list[str] = []
     if wanted:
         class_of = merged_labels(wanted, written, where, notes)
@@ -76,15 +76,15 @@ def merged_labels(
     for name, members in groups:
         members = members or [name]
         # A map may list labels that this cohort happens to lack, but not only those.
-        present = [member for member in members if fold(member) in written]
+        present = [member for member in members if name_key(member) in written]
         if not present:
             require_name(members[0], choices, f"No sample has the label {members[0]!r} in {where}.")
         if absent := [member for member in members if member not in present]:
             notes.append(f"No sample has the label {listed(absent, 10)} of class {name!r}.")
         for member in present:
-            if class_of.setdefault(fold(member), name) != name:
+            if class_of.setdefault(name_key(member), name) != name:
                 raise InputError(
-                    f"`classes` puts the label {member!r} in both {class_of[fold(member)]!r} and "
-                    f"{name!r}. Keep it in one."
+                    f"`classes` puts the label {member!r} in both "
+                    f"{class_of[name_key(member)]!r} and {name!r}. Keep it in one."
                 )
     return class_of

@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import UNKNOWN, listed, name_key, plain_column, require_name, spellings
 from genequorum.source.barcodes import Barcode, parse_barcode
-from genequorum.source.names import UNKNOWN, fold, listed, plain_column, require_name, spellings
 from genequorum.study.data import CohortSettings
 
 SEXES = {"m": "male", "male": "male", "man": "male", "f": "female", "female": "female"}
@@ -20,14 +20,14 @@ def column(table: pd.DataFrame, name: str, where: str) -> pd.Series:
 def one_spelling(cells: pd.Series) -> pd.Series:
     """Blank where a cell says that it has no value."""
     written = spellings(cells) | dict.fromkeys(UNKNOWN | {"none"}, "")
-    return cells.map(lambda cell: written[fold(cell)])
+    return cells.map(lambda cell: written[name_key(cell)])
 
 
 def describe_samples(
     table: pd.DataFrame, settings: CohortSettings, where: str, notes: list[str]
 ) -> pd.DataFrame:
     """Columns `patient batch plate site sex replicate` for the rows of a sample table."""
-    others = [name for name in table.columns if fold(name) != fold(settings.label)]
+    others = [name for name in table.columns if name_key(name) != name_key(settings.label)]
     blank = pd.Series("", index=table.index)
 
     def plain(role: str) -> pd.Series:
@@ -46,14 +46,14 @@ def describe_samples(
         batch = table["series"]
     else:
         batch = plain("batch")
-    is_ffpe = plain("ffpe").map(fold).isin(["true", "yes", "y", "t", "1", "ffpe"])
+    is_ffpe = plain("ffpe").map(name_key).isin(["true", "yes", "y", "t", "1", "ffpe"])
     return pd.DataFrame(
         {
             "patient": patients(table, settings, barcodes["patient"], others, where, notes),
             "batch": batch,
             "plate": barcodes["plate"].where(barcodes["plate"] != "", plain("plate")),
             "site": barcodes["site"].where(barcodes["site"] != "", plain("site")),
-            "sex": plain("sex").map(lambda cell: SEXES.get(fold(cell), "")),
+            "sex": plain("sex").map(lambda cell: SEXES.get(name_key(cell), "")),
             "replicate": replicates(barcodes, is_ffpe),
         }
     )

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from genequorum.source.names import UNKNOWN, fold
+from genequorum.names import UNKNOWN, name_key
 
 
 def blank_cells(column: pd.Series) -> pd.Series:
-    return column.map(fold).isin(UNKNOWN)
+    return column.map(name_key).isin(UNKNOWN)
 
 
 def as_numbers(column: pd.Series) -> pd.Series | None:
@@ -21,6 +21,6 @@ def encode_covariates(columns: pd.DataFrame) -> np.ndarray:
     features = []
     for _, column in columns.items():
         numbers = as_numbers(column)
-        indicators = pd.get_dummies(column.map(fold))
+        indicators = pd.get_dummies(column.map(name_key))
         features.append(indicators if numbers is None else numbers.to_frame())
     return pd.concat(features, axis=1).to_numpy(dtype=np.float32).T

@@ -8,7 +8,7 @@ from genequorum.evaluate.covariates import as_numbers, blank_cells
 from genequorum.evaluate.intervals import OVERLAP, effective_size, wilson
 from genequorum.evaluate.metrics import auc
 from genequorum.evaluate.predictions import Predictions
-from genequorum.source.names import fold
+from genequorum.names import name_key
 from genequorum.splits.folds import groups_per_class
 
 NUMERIC_STRATA = 3
@@ -23,7 +23,7 @@ def strata_of(column: pd.Series, nominal: bool) -> np.ndarray:
     if numbers is not None and numbers.nunique() > MOST_NUMERIC_LEVELS:
         thirds = pd.qcut(numbers, NUMERIC_STRATA, labels=False, duplicates="drop")
         return thirds.fillna(-1).to_numpy(dtype=int)
-    return pd.factorize(column.map(fold).mask(blank_cells(column)))[0]
+    return pd.factorize(column.map(name_key).mask(blank_cells(column)))[0]
 
 
 def auc_within(scores: np.ndarray, labels: np.ndarray, strata: np.ndarray) -> float:

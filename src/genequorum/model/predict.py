@@ -8,9 +8,9 @@ import pandas as pd
 from genequorum.errors import InputError
 from genequorum.model.card import INPUTS, SMALLEST_SHARE_OF_GENES, cautions
 from genequorum.model.format import FrozenModel
+from genequorum.names import listed
 from genequorum.normalise.scale import detect_scale
 from genequorum.source.gene_ids import locate_genes
-from genequorum.source.names import listed
 
 FAR = "far from the training data"
 

@@ -12,9 +12,9 @@ from genequorum.evaluate.intervals import effective_size, wilson
 from genequorum.evaluate.metrics import score
 from genequorum.model.format import FrozenModel
 from genequorum.model.predict import distances, panel_values
+from genequorum.names import name_key
 from genequorum.normalise.run import Normalised, normalise
 from genequorum.source.gene_ids import locate_genes
-from genequorum.source.names import fold
 from genequorum.splits.groups import identical
 from genequorum.splits.training import Scaling, impute
 from genequorum.study.data import NormaliseSettings
@@ -81,7 +81,7 @@ class Outside:
     def test(self, model: FrozenModel) -> list[dict]:
         """A row for each metric; none unless the cohort has each of the model's classes."""
         samples = self.cohort.samples
-        labels = pd.Index(map(fold, model.classes)).get_indexer(samples["class"].map(fold))
+        labels = pd.Index(map(name_key, model.classes)).get_indexer(samples["class"].map(name_key))
         used = (labels >= 0) & ~self.shared & (samples["replicate"] == "").to_numpy()
         if len(np.unique(labels[used])) < len(model.classes):
             return []

@@ -11,13 +11,13 @@ import pandas as pd
 from genequorum.artifacts import FilePath, atomic, write_json, write_parquet
 from genequorum.cohort.cohort import Cohort
 from genequorum.errors import InputError
+from genequorum.names import listed
 from genequorum.normalise import filters
 from genequorum.normalise.depth import is_uneven, shallow_depth, thin
 from genequorum.normalise.edger import edger_engine
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.normalise.scale import Detection, detect_scale
 from genequorum.normalise.tmm import builtin_engine
-from genequorum.source.names import listed
 from genequorum.study.data import NormaliseSettings
 
 ENGINES = {"builtin": builtin_engine, "edger": edger_engine}

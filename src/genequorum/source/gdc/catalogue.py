@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from genequorum.errors import InputError
-from genequorum.source.names import fold, listed
+from genequorum.names import listed, name_key
 from genequorum.source.packing import read_text
 from genequorum.source.tables import read_text_table
 from genequorum.study.remote import COUNT_FILE, GdcSource
@@ -52,7 +52,7 @@ class CountFile:
         return bool(parts and parts["plate"] == FFPE_PLATE and parts["vial"] != "A")
 
     def is_of(self, sample_types: list[str]) -> bool:
-        return fold(self.sample_type) in map(fold, sample_types)
+        return name_key(self.sample_type) in map(name_key, sample_types)
 
 
 def plain_file_name(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.source.names import UNKNOWN, fold, require_name
+from genequorum.names import UNKNOWN, name_key, require_name
 from genequorum.source.packing import DAMAGED, unreadable
 from genequorum.source.tables import read_text_table
 
@@ -103,5 +103,7 @@ def _agreed(rows: pd.DataFrame, column: str) -> pd.Series:
     """Each patient's value, if their rows give exactly one."""
     if column not in rows:
         return pd.Series(dtype=object)
-    known = rows.loc[~rows[column].map(fold).isin(UNKNOWN), ["patient", column]].drop_duplicates()
+    known = rows.loc[
+        ~rows[column].map(name_key).isin(UNKNOWN), ["patient", column]
+    ].drop_duplicates()
     return known.drop_duplicates("patient", keep=False).set_index("patient")[column]

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import track
 
 from genequorum.errors import InputError
+from genequorum.names import listed
 from genequorum.source.downloads import Cache, checksum, request
 from genequorum.source.gdc.api import list_project
 from genequorum.source.gdc.catalogue import CountFile, catalogue
 from genequorum.source.gdc.clinical import describe_patients, diagnoses_of_cases
 from genequorum.source.gdc.tcgabiolinks import download_with_tcgabiolinks
-from genequorum.source.names import listed
 from genequorum.study.remote import GdcSource, Services
 
 

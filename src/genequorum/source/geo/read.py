@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import listed
 from genequorum.source import identifiers as ids
 from genequorum.source.annotation import name_genes
 from genequorum.source.dataset import Dataset
@@ -21,7 +22,6 @@ from genequorum.source.geo.soft import (
     read_series_matrix,
     read_values,
 )
-from genequorum.source.names import listed
 from genequorum.source.packing import unpack
 from genequorum.study.remote import SERIES, GeoSource, Services
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import tidy
 from genequorum.source.local.rows import file_kind
-from genequorum.source.names import tidy
 from genequorum.source.packing import DAMAGED, read_unpacked
 
 MISSING = ["", "NA", "null", "NULL", "Null", "NaN", "nan", "N/A", "#N/A", "-Inf", "Inf"]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from genequorum.source.names import BLANKS, NA_WORDS, fold, spellings
+from genequorum.names import BLANKS, NA_WORDS, name_key, spellings
 
 MAX_CATEGORIES = 50
 
@@ -15,11 +15,11 @@ def indicators(column: str, cells: list[str], known: list[str] | None = None) ->
 
     `known` are the features that a fitted model expects from this column.
     """
-    keys = np.array([fold(cell) for cell in cells], object)
+    keys = np.array([name_key(cell) for cell in cells], object)
     missing = np.array([key in BLANKS or key in NA_WORDS for key in keys], bool)
     if known:
-        levels = {fold(feature)[len(fold(column)) + 1 :]: feature for feature in known}
-        levels = {fold(key): feature for key, feature in levels.items()}
+        levels = {name_key(feature)[len(name_key(column)) + 1 :]: feature for feature in known}
+        levels = {name_key(key): feature for key, feature in levels.items()}
     else:
         written = spellings(cell for cell, gap in zip(cells, missing, strict=True) if not gap)
         levels = {key: f"{column}={written[key]}" for key in sorted(written)}
@@ -35,5 +35,5 @@ def known_categories(features: Collection[str]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for feature in features:
         if "=" in feature[1:]:
-            columns.setdefault(fold(feature.partition("=")[0]), []).append(feature)
+            columns.setdefault(name_key(feature.partition("=")[0]), []).append(feature)
     return columns

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import is_plain, look_up
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.grid import Grid, read_grid
 from genequorum.source.local.matrix import file_stem, read_matrix
 from genequorum.source.local.records import read_records
 from genequorum.source.local.sample_ids import SampleTable, refuse_repeated_samples
-from genequorum.source.names import is_plain, look_up
 
 COUNT_COLUMNS = ("unstranded", "expected_count", "NumReads", "est_counts")
 """Where the GDC, RSEM, Salmon and kallisto put counts in a file for one sample."""

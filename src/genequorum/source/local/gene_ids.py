@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.source.names import listed
+from genequorum.names import listed
 
 MONTH = "(jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 DATE = re.compile(

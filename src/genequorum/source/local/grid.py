@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from genequorum.errors import InputError
+from genequorum.names import tidy
 from genequorum.source.local.rows import FORMATS, HEAD_ROWS, Row, file_kind, open_rows
-from genequorum.source.names import tidy
 
 MAX_BYTES = 10_000_000_000
 MAX_CELLS = 500_000_000

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import plain_column, tidy
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.gene_ids import one_row_per_gene
 from genequorum.source.local.grid import check_size
 from genequorum.source.local.sample_ids import refuse_repeated_samples
-from genequorum.source.names import plain_column, tidy
 
 
 def read_h5ad(path: Path) -> Dataset:

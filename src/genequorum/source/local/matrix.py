@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import is_plain, listed, name_key, plain_column, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.gene_ids import one_row_per_gene, refuse_dates
 from genequorum.source.local.grid import Grid
 from genequorum.source.local.numbers import cell_kinds, read_numbers, text_columns
 from genequorum.source.local.sample_ids import SampleTable, refuse_repeated_samples
-from genequorum.source.names import fold, is_plain, listed, plain_column, require_name
 
 NUMERIC_ANNOTATION = re.compile(
     r"chr|chrom|chromosome|start|end|stop|strand|(gene|effective)?.?length|width|entrez.*|total|sum",
@@ -52,7 +52,7 @@ def read_matrix(grid: Grid, table: SampleTable | None, described: Sequence[str] 
         refuse_repeated_samples(names, grid.path)
         samples = pd.DataFrame(index=pd.Index(names))
     plain = [name for name in ids[:20] if described and is_plain(name, "patient", "batch")]
-    for wanted in {fold(name): name for name in [*plain, *described]}.values():
+    for wanted in {name_key(name): name for name in [*plain, *described]}.values():
         at = ids.index(require_name(wanted, ids, f"{grid.path} has no row {wanted!r}."))
         samples[wanted] = grid.text([rows[at]], columns)
         ids, rows = ids[:at] + ids[at + 1 :], np.delete(rows, at)

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genequorum.errors import InputError
+from genequorum.names import BLANKS, NA_WORDS
 from genequorum.source.local.grid import BLOCK_CELLS, Grid, Positions
-from genequorum.source.names import BLANKS, NA_WORDS
 
 MISSING = pa.array(sorted(BLANKS | NA_WORDS | {"none"}))
 LARGEST = 1e30

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import is_plain, listed, look_up, name_key, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.categories import indicators, known_categories
 from genequorum.source.local.gene_ids import one_row_per_gene, refuse_dates
@@ -14,7 +15,6 @@ from genequorum.source.local.grid import Grid
 from genequorum.source.local.matrix import NOT_IN_SAMPLE_TABLE, numbers_rows, refuse_short_line
 from genequorum.source.local.numbers import cell_kinds, read_numbers, text_columns
 from genequorum.source.local.sample_ids import SampleTable
-from genequorum.source.names import fold, is_plain, listed, look_up, require_name
 
 DESCRIBES_SAMPLE = ("sample", "patient", "batch", "plate", "site", "ffpe")
 ROW_NUMBER = re.compile(r"|index|row|no\.?|#|x|unnamed: 0|\.\.\.1", re.IGNORECASE)
@@ -68,13 +68,13 @@ def read_records(
         aside = listed((names[at] for at in sorted(described)), 10)
         notes.append(f"These columns describe samples and are not features: {aside}.")
     known = known_categories(features)
-    coded = [at for at in measured if nominal or is_text[at] or fold(names[at]) in known]
+    coded = [at for at in measured if nominal or is_text[at] or name_key(names[at]) in known]
     numeric = sorted(set(measured) - set(coded))
     numbers = read_numbers(grid, rows, numeric).T
     parts = [pd.DataFrame(numbers, index=[names[at] for at in numeric], copy=False)]
     cells = np.array(grid.text(rows, coded), object).reshape(len(rows), len(coded))
     for at, column in zip(coded, cells.T, strict=True):
-        parts.append(indicators(names[at], list(column), known.get(fold(names[at]))))
+        parts.append(indicators(names[at], list(column), known.get(name_key(names[at]))))
     if free := [names[at] for at, part in zip(coded, parts[1:], strict=True) if part.empty]:
         notes.append(f"Columns of free text are not features: {listed(free)}.")
     values = pd.concat(parts) if coded else parts[0]
@@ -109,7 +109,7 @@ def find_column(name: str, names: list[str], grid: Grid) -> int:
     elif len(names) < grid.height:
         problem += " If the classes are in a second file, give that as the sample table."
     found = require_name(name, names, problem)
-    if sum(fold(other) == fold(found) for other in names) > 1:
+    if sum(name_key(other) == name_key(found) for other in names) > 1:
         raise InputError(f"{grid.path} has several columns called {found!r}. Rename all but one.")
     return names.index(found)
 

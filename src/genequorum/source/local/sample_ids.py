@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import listed, name_key
 from genequorum.source.barcodes import parse_barcode
-from genequorum.source.names import fold, listed
 from genequorum.source.tables import read_text_table
 
 FILE_ENDING = re.compile(
@@ -32,7 +32,7 @@ def loose(name: str) -> str:
 @cache
 def unpadded(name: str) -> str:
     """A key for numeric ids that a spreadsheet stripped of their leading zeros."""
-    return loose(fold(name)).lstrip("0")
+    return loose(name_key(name)).lstrip("0")
 
 
 def pair(names: Sequence[str], ids: Sequence[str]) -> dict[int, int]:

@@ -35,7 +35,7 @@ def tidy(text: str) -> str:
     return re.sub("[\x00-\x1f\u200b\ufeff]", "", text).strip()
 
 
-def fold(text: str) -> str:
+def name_key(text: str) -> str:
     """A key that ignores case, spaces and the `.0` that exports add to whole numbers."""
     key = "".join(unicodedata.normalize("NFKC", text).casefold().split())
     return re.sub(r"^(-?\d+)\.0+$", r"\1", key)
@@ -44,7 +44,7 @@ def fold(text: str) -> str:
 def spellings(texts: Iterable[str]) -> dict[str, str]:
     """The commonest spelling for each folded key, whatever the order of `texts`."""
     ranked = sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0]), reverse=True)
-    return {fold(text): text for text, _ in ranked}
+    return {name_key(text): text for text, _ in ranked}
 
 
 def is_plain(name: str, *roles: str) -> bool:
@@ -62,8 +62,8 @@ def look_up(name: str, names: Iterable[str]) -> str | None:
     names = list(names)
     if name in names:
         return name
-    key = fold(name)
-    return next((other for other in names if fold(other) == key), None)
+    key = name_key(name)
+    return next((other for other in names if name_key(other) == key), None)
 
 
 def require_name(name: str, names: Iterable[str], problem: str) -> str:
@@ -72,8 +72,8 @@ def require_name(name: str, names: Iterable[str], problem: str) -> str:
     found = look_up(name, names)
     if found is not None:
         return found
-    folded = {fold(other): other for other in names}
-    near = difflib.get_close_matches(fold(name), folded, n=1)
+    folded = {name_key(other): other for other in names}
+    near = difflib.get_close_matches(name_key(name), folded, n=1)
     hint = f" Did you mean {folded[near[0]]!r}?" if near else ""
     raise InputError(f"{problem}{hint} Choose from: {listed(names, 20)}.")
 
