@@ -14,12 +14,9 @@ workdir: str(STUDY.out)
 include: "rules/common/plan.smk"
 include: "rules/common/resources.smk"
 include: "rules/common/cohort.smk"
-include: "rules/common/search.smk"
-include: "rules/common/evaluate.smk"
 include: "rules/cohort.smk"
 include: "rules/search.smk"
 include: "rules/evaluate.smk"
-include: "rules/model.smk"
 include: "rules/report.smk"
 
 
@@ -30,7 +27,6 @@ rule all:
     default_target: True
     input:
         "report.html",
-        rules.export.output,
 
 
 onstart:

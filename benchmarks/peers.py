@@ -13,16 +13,16 @@ from statistics import fmean, geometric_mean
 
 import numpy as np
 from cohorts import luad_source
+from genequorum.splits.training import Scaling
 from peer_searches import OPTIMISERS, SIZE_PENALTY, Problem, run_genetic, run_mafese, run_mealpy
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
-from genequorum.search.fitness.lanes import WIDTH
+from genequorum.search.fitness.simd import WIDTH
 from genequorum.search.run import SearchResult, run_search
 from genequorum.search.screen import moderated_t
 from genequorum.splits.folds import assign_folds
-from genequorum.splits.training import Scaling
 from genequorum.study.data import CohortSettings, NormaliseSettings
 from genequorum.study.remote import Services
 

@@ -4,7 +4,7 @@
 # Fill the download cache. After this, no job needs a network.
 rule fetch:
     input:
-        [downloads({"outside": name}) for name in [None, *STUDY.validation]],
+        [downloads({"external": name}) for name in [None, *STUDY.validation]],
         GENE_SETS,
     localrule: True
 
@@ -21,7 +21,7 @@ rule download:
         if any(own.gdc and own.gdc.client != "api" for own in STUDY.sources())
         else PYTHON
     resources:
-        mem_mb=memory(500, 0),
+        mem_mb=500,
     params:
         wanted=wanted_downloads,
     script:
@@ -39,10 +39,9 @@ rule cohort:
         "work/times/cohort.tsv"
     conda:
         PYTHON
-    threads: min(2, usable_cores())
+    threads: share("read")
     resources:
-        mem_mb=memory(700, 10, source_mb),
-        runtime=minutes(10, 30, source_mb),
+        **needs("read"),
     params:
         reading=reading,
         code=code("cohort"),
@@ -50,22 +49,23 @@ rule cohort:
         "../scripts/cohort.py"
 
 
-use rule cohort as outside_cohort with:
+use rule cohort as external_cohort with:
     output:
-        multiext("work/outside/{outside}/", *COHORT_FILES),
+        multiext("work/external/{external}/", *COHORT_FILES),
     log:
-        "work/logs/outside.{outside}.log",
+        "work/logs/external.{external}.log",
     benchmark:
-        "work/times/outside.{outside}.tsv"
+        "work/times/external.{external}.tsv"
 
 
+# Filter, apply TMM, and find the samples that must share a fold.
 rule normalise:
     input:
         rules.cohort.output,
     output:
         matrix=MATRIX,
         genes=GENES,
-        samples="work/normalised/samples.parquet",
+        samples=SAMPLES,
         record="work/normalised/normalisation.json",
         frozen="work/normalised/frozen.json",
     log:
@@ -74,35 +74,15 @@ rule normalise:
         "work/times/normalise.tsv"
     conda:
         "../envs/r.yaml" if STUDY.normalise.engine == "edger" else PYTHON
+    threads: share("read")
     resources:
-        mem_mb=memory(700, 12, source_mb),
-        runtime=minutes(10, 30, source_mb),
+        **needs("read"),
     params:
         normalise=dump(STUDY.normalise),
+        patients_named=bool(STUDY.cohort.patient),
         code=code("normalise"),
     script:
         "../scripts/normalise.py"
-
-
-rule find_groups:
-    input:
-        matrix=MATRIX,
-        samples=SAMPLES,
-    output:
-        "work/groups.npz",
-    log:
-        "work/logs/find_groups.log",
-    benchmark:
-        "work/times/find_groups.tsv"
-    conda:
-        PYTHON
-    resources:
-        mem_mb=memory(500, 4),
-        runtime=minutes(5, 10),
-    params:
-        code=code("find_groups"),
-    script:
-        "../scripts/find_groups.py"
 
 
 # Cross-check everything before long work, and name the comparisons.
@@ -110,9 +90,9 @@ checkpoint plan:
     input:
         cohort=rules.cohort.output,
         genes=GENES,
+        samples=SAMPLES,
         record=rules.normalise.output.record,
-        groups="work/groups.npz",
-        outside=expand("work/outside/{name}/genes.parquet", name=STUDY.validation),
+        external=external_genes(STUDY.validation),
         gene_sets=GENE_SETS,
     output:
         PLAN,
@@ -120,16 +100,20 @@ checkpoint plan:
         "work/logs/plan.log",
     benchmark:
         "work/times/plan.tsv"
+    priority: AFTER_SEARCHES
     localrule: True
     conda:
         PYTHON
+    threads: share("light")
     resources:
-        mem_mb=memory(500, 3),
+        **needs("light"),
         # A resource, not a param: another core count is no reason to run again.
-        forecast_cores=lambda wildcards: cores(),
+        forecast_cores=cores,
     params:
-        study=STUDY.model_dump(mode="json", exclude={"services", "out", "name"}, exclude_unset=True),
-        files=file_fingerprint(STUDY.enrichment.local_files()),
+        study=given(
+            STUDY.model_dump(mode="json", exclude={"services", "out", "name"}, exclude_unset=True)
+        ),
+        files=gene_set_files,
         code=code("plan"),
     script:
         "../scripts/plan.py"

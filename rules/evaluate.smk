@@ -1,81 +1,57 @@
-# Score the panels and their baselines, test for signal, and gather the tables.
+# Score the panels and their baselines, test for signal, and freeze the models.
 
 
+# Fit each fold's panel, fuse the classifiers by Borda count, and run the baselines.
 rule evaluate:
     input:
         matrix=MATRIX,
-        design=f"{UNIT}/design.npz",
+        comparison=COMPARISON,
         ballots=f"{UNIT}/ballots.json",
+        columns="work/cohort/columns.parquet",
     output:
-        predictions=f"{UNIT}/{{estimate}}/{{chunk}}/predictions.npz",
-        panels=f"{UNIT}/{{estimate}}/{{chunk}}/panels.json",
+        predictions=f"{UNIT}/{{estimate}}.{{part}}.npz",
+        chosen=f"{UNIT}/{{estimate}}.{{part}}.json",
     log:
-        f"{LOG}/evaluate.{{estimate}}.{{chunk}}.log",
+        f"{LOG}/evaluate.{{estimate}}.{{part}}.log",
     benchmark:
-        f"{TIME}/evaluate.{{estimate}}.{{chunk}}.tsv"
+        f"{TIME}/evaluate.{{estimate}}.{{part}}.tsv"
+    priority: AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("evaluate")
     resources:
-        mem_mb=memory(900, 9),
-        runtime=minutes(30, 120),
+        **needs("evaluate"),
     params:
-        part=part_of,
-        recipe=estimate_settings("consensus"),
+        parts=lambda wildcards: len(packing(wildcards).estimates[wildcards.estimate]),
+        scoring=settings(*Scoring.model_fields),
+        covariates=given(STUDY.cohort.covariates),
         seed=seed_of,
         code=code("evaluate"),
     script:
         "../scripts/evaluate.py"
 
 
-rule baselines:
-    input:
-        matrix=MATRIX,
-        design=f"{UNIT}/design.npz",
-        panels=f"{UNIT}/{{estimate}}/{{chunk}}/panels.json",
-        columns="work/cohort/columns.parquet",
-    output:
-        predictions=f"{UNIT}/{{estimate}}/{{chunk}}/baselines.npz",
-        details=f"{UNIT}/{{estimate}}/{{chunk}}/baselines.json",
-    log:
-        f"{LOG}/baselines.{{estimate}}.{{chunk}}.log",
-    benchmark:
-        f"{TIME}/baselines.{{estimate}}.{{chunk}}.tsv"
-    conda:
-        PYTHON
-    resources:
-        mem_mb=memory(900, 14),
-        runtime=minutes(30, 240),
-    params:
-        part=part_of,
-        recipe=estimate_settings("baselines", "search"),
-        covariates=lambda wildcards: plan().get("covariates"),
-        seed=seed_of,
-        code=code("baselines"),
-    script:
-        "../scripts/baselines.py"
-
-
 rule permutation_test:
     input:
         matrix=MATRIX,
-        design=f"{UNIT}/design.npz",
+        comparison=COMPARISON,
     output:
         f"{UNIT}/test.json",
     log:
         f"{LOG}/permutation_test.log",
     benchmark:
         f"{TIME}/permutation_test.tsv"
+    priority: AFTER_SEARCHES / 2
     conda:
         PYTHON
+    threads: share("matrix")
     resources:
-        mem_mb=memory(700, 6),
-        runtime=minutes(10, 30),
+        **needs("matrix"),
     params:
         # Enough for a corrected p-value to fall well below 0.05.
         permutations=lambda wildcards: max(
             recipe_of(wildcards).verdict.permutations, 50 * len(plan()["comparisons"])
         ),
-        impute=lambda wildcards: recipe_of(wildcards).impute,
         seed=seed_of,
         code=code("permutation_test"),
     script:
@@ -85,78 +61,83 @@ rule permutation_test:
 rule permute_pipeline:
     input:
         matrix=MATRIX,
-        design=f"{UNIT}/design.npz",
+        comparison=COMPARISON,
     output:
-        f"{UNIT}/permutations/{{chunk}}.json",
+        f"{UNIT}/permutations/{{part}}.json",
     log:
-        f"{LOG}/permute_pipeline.{{chunk}}.log",
+        f"{LOG}/permute_pipeline.{{part}}.log",
     benchmark:
-        f"{TIME}/permute_pipeline.{{chunk}}.tsv"
+        f"{TIME}/permute_pipeline.{{part}}.tsv"
     conda:
         PYTHON
+    threads: share("evaluate")
     resources:
-        mem_mb=memory(900, 9),
-        runtime=minutes(60, 120),
+        **needs("evaluate"),
     params:
-        recipe=settings("folds", "search", "consensus", "final", "impute"),
+        choosing=settings(*Choosing.model_fields),
+        recipe=settings("folds", "impute"),
         seed=seed_of,
         code=code("permute_pipeline"),
     script:
         "../scripts/permute_pipeline.py"
 
 
+# The tables, the verdict and the frozen model, which is tested on any external cohorts.
 rule summarise:
     input:
-        **FINDINGS,
+        cohort=rules.cohort.output,
+        normalised=rules.normalise.output,
+        comparison=COMPARISON,
         searches=searches,
-        samples=SAMPLES,
-        columns="work/cohort/columns.parquet",
-        depths=rules.normalise.output.samples,
+        ballots=f"{UNIT}/ballots.json",
+        predictions=each_part("npz"),
+        chosen=each_part("json"),
+        tests=lambda wildcards: expand(
+            f"{UNIT}/test.json", recipe=wildcards.recipe, comparison=plan()["comparisons"]
+        ),
+        permutations=pipeline_permutations,
+        external=expand("work/external/{name}/cohort.json", name=STUDY.validation),
     output:
-        [f"{UNIT}/tables/{name}.parquet" for name in UNIT_TABLES],
+        directory(f"{UNIT}/results"),
     log:
         f"{LOG}/summarise.log",
     benchmark:
         f"{TIME}/summarise.tsv"
+    priority: AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("matrix")
     resources:
-        mem_mb=memory(800, 6),
-        runtime=minutes(10, 20),
+        **needs("matrix"),
     params:
-        findings=findings,
-        confounders=lambda wildcards: plan().get("confounders"),
-        label=STUDY.cohort.label,
+        recipe=settings(),
+        positive=lambda wildcards: plan()["positive"],
+        study=given(
+            {"name": STUDY.name, "seed": STUDY.seed, **dump(STUDY.cohort, "label", "confounders")}
+        ),
+        external={name: dump(own.normalise) for name, own in STUDY.validation.items()},
+        seed=seed_of,
         code=code("summarise"),
     script:
         "../scripts/summarise.py"
 
 
-rule gather:
+rule deliver:
     input:
-        tables=lambda wildcards: [
-            path.format(**unit) for unit in units() for path in rules.summarise.output
-        ],
-        tests=each_unit(f"{UNIT}/test.json"),
-        permutations=lambda wildcards: [
-            f"{UNIT}/permutations/{number}.json".format(**unit)
-            for unit in units()
-            for number in range(pipeline_permutations(unit))
-        ],
-        record=rules.normalise.output.record,
+        f"{UNIT}/results",
     output:
-        [f"work/tables/{name}.parquet" for name in ("verdicts", *UNIT_TABLES)],
+        model="models/{recipe}/{comparison}.json",
+        card=report(
+            "cards/{recipe}/{comparison}.txt",
+            caption="../resources/captions/card.rst",
+            category="Models",
+            labels={"recipe": "{recipe}", "comparison": "{comparison}"},
+        ),
     log:
-        "work/logs/gather.log",
-    benchmark:
-        "work/times/gather.tsv"
+        f"{LOG}/deliver.log",
+    priority: AFTER_SEARCHES
+    localrule: True
     conda:
         PYTHON
-    resources:
-        mem_mb=memory(700, 0),
-        runtime=minutes(10, 0),
-    params:
-        tables=UNIT_TABLES,
-        code=code("gather"),
-    script:
-        "../scripts/gather.py"
+    shell:
+        "(cp {input:q}/model.json {output.model:q} && cp {input:q}/card.txt {output.card:q}) 2>{log:q}"

@@ -1,33 +1,27 @@
-# Enrich, draw, export and write the report.
-
-HEADLINES = ("metrics", "panels", "verdicts")
-TABLES = ["verdicts", *UNIT_TABLES, "cohort_classes", "dropped", "outlying_batches"]
-TABLES += ["enrichment", "biomarkers"] * bool(STUDY.enrichment.gene_sets)
-TABLES += ["validation"] * bool(STUDY.validation)
-GATHERED = [f"work/tables/{name}.parquet" for name in TABLES]
+# Enrich, draw, gather the tables and write the report.
 
 
 rule enrich:
     input:
-        lists="work/tables/gene_lists.parquet",
-        verdicts="work/tables/verdicts.parquet",
+        results=each_unit(f"{UNIT}/results"),
         genes=GENES,
         downloads=GENE_SETS,
     output:
-        tables=multiext("work/tables/", "enrichment.parquet", "biomarkers.parquet"),
+        layout.table_paths(layout.OF_PATHWAYS),
         notes="work/enrichment.json",
     log:
         "work/logs/enrich.log",
     benchmark:
         "work/times/enrich.tsv"
+    priority: 2 * AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("libraries")
     resources:
-        mem_mb=memory(1200, 0),
-        runtime=minutes(15, 0),
+        **needs("libraries"),
     params:
-        enrichment=dump(STUDY.enrichment),
-        files=file_fingerprint(STUDY.enrichment.local_files()),
+        enrichment=given(dump(STUDY.enrichment)),
+        files=gene_set_files,
         code=code("enrich"),
     script:
         "../scripts/enrich.py"
@@ -37,11 +31,9 @@ rule describe_cohort:
     input:
         cohort=rules.cohort.output,
         matrix=MATRIX,
-        checks=rules.normalise.output.samples,
+        samples=SAMPLES,
     output:
-        tables=multiext(
-            "work/tables/", "cohort_classes.parquet", "dropped.parquet", "outlying_batches.parquet"
-        ),
+        layout.table_paths(layout.OF_THE_COHORT),
         figures=report(
             directory("figures/cohort"),
             patterns=["{figure}.png"],
@@ -55,9 +47,9 @@ rule describe_cohort:
         "work/times/describe_cohort.tsv"
     conda:
         PYTHON
+    threads: share("matrix")
     resources:
-        mem_mb=memory(800, 4),
-        runtime=minutes(10, 10),
+        **needs("matrix"),
     params:
         one_aliquot=[name for name, own in STUDY.recipes.items() if own.aliquots == "earliest"],
         code=code("describe_cohort"),
@@ -67,10 +59,7 @@ rule describe_cohort:
 
 rule figures:
     input:
-        **FINDINGS,
-        searches=searches,
-        tables=rules.summarise.output,
-        verdicts="work/tables/verdicts.parquet",
+        f"{UNIT}/results",
     output:
         report(
             directory("figures/recipes/{recipe}/{comparison}"),
@@ -84,58 +73,67 @@ rule figures:
         f"{LOG}/figures.log",
     benchmark:
         f"{TIME}/figures.tsv"
+    priority: AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("light")
     resources:
-        mem_mb=memory(900, 6),
-        runtime=minutes(10, 10),
+        **needs("light"),
     params:
-        findings=findings,
-        evaluations=lambda wildcards: recipe_of(wildcards).search.evaluations,
         code=code("figures"),
     script:
         "../scripts/figures.py"
 
 
-rule export:
+rule gather:
     input:
-        GATHERED,
+        rules.describe_cohort.output,
+        PATHWAYS,
+        results=each_unit(f"{UNIT}/results"),
+        cohort="work/cohort/cohort.json",
+        normalisation=rules.normalise.output.record,
+        enrichment=rules.enrich.output.notes if PATHWAYS else [],
     output:
-        headlines=[
-            report(
-                f"{name}.tsv",
-                caption=f"../resources/captions/{name}.rst",
-                category="Tables",
-                labels={"table": name},
+        [
+            (
+                report(
+                    path,
+                    caption=f"../resources/captions/{name}.rst",
+                    category="Tables",
+                    labels={"table": name},
+                )
+                if name in layout.HEADLINES
+                else path
             )
-            for name in HEADLINES
+            for name, path in zip(GATHERED, layout.table_paths(GATHERED))
         ],
-        others=[f"tables/{name}.tsv" for name in TABLES if name not in HEADLINES],
+        about=layout.ABOUT,
         workbook="results.xlsx",
     log:
-        "work/logs/export.log",
+        "work/logs/gather.log",
     benchmark:
-        "work/times/export.tsv"
+        "work/times/gather.tsv"
+    priority: AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("libraries")
     resources:
-        mem_mb=memory(1200, 0),
-        runtime=minutes(10, 0),
+        **needs("libraries"),
     params:
-        code=code("export"),
+        gathered=GATHERED,
+        tables=TABLES,
+        frozen=each_unit("{recipe}/{comparison}", held_out=True),
+        code=code("gather"),
     script:
-        "../scripts/export.py"
+        "../scripts/gather.py"
 
 
 rule report:
     input:
-        tables=GATHERED,
-        figures=each_unit("figures/recipes/{recipe}/{comparison}"),
-        cohort_figures="figures/cohort",
-        cohort="work/cohort/cohort.json",
-        normalisation=rules.normalise.output.record,
-        enrichment=rules.enrich.output.notes if STUDY.enrichment.gene_sets else [],
-        models=MODELS,
+        rules.gather.output,
+        "figures/cohort",
+        each_unit("figures/recipes/{recipe}/{comparison}"),
+        each_unit("models/{recipe}/{comparison}.json", held_out=True),
     output:
         page="report.html",
         summary="work/summary.txt",
@@ -145,11 +143,11 @@ rule report:
         "work/times/report.tsv"
     conda:
         PYTHON
+    threads: share("libraries")
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(10, 0),
+        **needs("libraries"),
     params:
-        study=STUDY.model_dump(mode="json", exclude={"services", "out"}, exclude_unset=True),
+        study=given(STUDY.model_dump(mode="json", exclude={"services", "out"}, exclude_unset=True)),
         code=code("report"),
     script:
         "../scripts/report.py"

@@ -1,77 +1,57 @@
 # Split, screen, search and vote.
 
 
-rule splits:
-    input:
-        samples=SAMPLES,
-        genes=GENES,
-        groups="work/groups.npz",
-        outside=lambda wildcards: expand(
-            "work/outside/{name}/genes.parquet", name=recipe_of(wildcards).genes.measured_in
-        ),
-    output:
-        f"{UNIT}/design.npz",
-    log:
-        f"{LOG}/splits.log",
-    benchmark:
-        f"{TIME}/splits.tsv"
-    conda:
-        PYTHON
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
-    params:
-        classes=classes_of,
-        recipe=settings("aliquots", "folds", "genes"),
-        seed=seed_of,
-        code=code("splits"),
-    script:
-        "../scripts/splits.py"
-
-
+# Draw the outer folds, and screen the genes in each split.
 rule screen:
     input:
         matrix=MATRIX,
-        design=f"{UNIT}/design.npz",
+        samples=SAMPLES,
+        genes=GENES,
+        external=lambda wildcards: external_genes(recipe_of(wildcards).genes.measured_in),
     output:
-        f"{UNIT}/pools.npz",
+        comparison=COMPARISON,
+        pools=f"{UNIT}/pools.npz",
     log:
         f"{LOG}/screen.log",
     benchmark:
         f"{TIME}/screen.tsv"
+    priority: AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("matrix")
     resources:
-        mem_mb=memory(400, 5),
-        runtime=minutes(5, 10),
+        **needs("matrix"),
     params:
-        search=lambda wildcards: dump(recipe_of(wildcards).search, "space", "pool"),
-        recipe=settings("folds", "impute"),
+        classes=classes_of,
+        recipe=settings("aliquots", "folds", "genes", "impute"),
+        pool=lambda wildcards: recipe_of(wildcards).search.pool_size,
+        seed=seed_of,
         code=code("screen"),
     script:
         "../scripts/screen.py"
 
 
+# A selector x classifier cell, a part of a long one, or several short ones.
 rule search:
     input:
         matrix=MATRIX,
-        design=f"{UNIT}/design.npz",
+        comparison=COMPARISON,
         pools=f"{UNIT}/pools.npz",
     output:
-        f"{UNIT}/searches/{{selector}}/{{classifier}}.{{chunk}}.npz",
+        f"{UNIT}/searches/{{job}}.npz",
     log:
-        f"{LOG}/search.{{selector}}.{{classifier}}.{{chunk}}.log",
+        f"{LOG}/search.{{job}}.log",
     benchmark:
-        f"{TIME}/search.{{selector}}.{{classifier}}.{{chunk}}.tsv"
+        f"{TIME}/search.{{job}}.tsv"
+    priority: longest_first
     conda:
         PYTHON
+    threads: share("search")
     resources:
-        mem_mb=search_memory,
-        runtime=search_minutes,
+        **needs("search"),
     params:
-        search=one_search,
-        impute=lambda wildcards: recipe_of(wildcards).impute,
-        chunk=chunk_of,
+        work=search_work,
+        recipe=settings("impute"),
         seed=seed_of,
         code=code("search"),
     script:
@@ -88,13 +68,14 @@ rule consensus:
         f"{LOG}/consensus.log",
     benchmark:
         f"{TIME}/consensus.tsv"
+    priority: AFTER_SEARCHES
     conda:
         PYTHON
+    threads: share("light")
     resources:
-        mem_mb=memory(500, 1),
-        runtime=minutes(5, 0),
+        **needs("light"),
     params:
-        consensus=lambda wildcards: dump(
+        voting=lambda wildcards: dump(
             recipe_of(wildcards).consensus, "round_share", "most_frequent"
         ),
         seed=seed_of,

@@ -1,14 +1,19 @@
 from harness import job
 
 from genequorum.artifacts import read_arrays
-from genequorum.consensus.votes import hold_votes, save_ballots
-from genequorum.search.job import load_selections
-from genequorum.study.recipe import Consensus
+from genequorum.consensus.votes import hold_vote, save_ballots
+from genequorum.protocols.frequent import frequent_variant
+from genequorum.search.selection import load_selections
 
 with job(snakemake):
-    selections = load_selections(snakemake.input.searches)
-    pools = read_arrays(snakemake.input.pools)
-    settings = Consensus(**snakemake.params.consensus)
-    save_ballots(
-        snakemake.output[0], hold_votes(selections, settings, snakemake.params.seed, **pools)
+    selections, screened = (
+        load_selections(snakemake.input.searches),
+        read_arrays(snakemake.input.pools),
     )
+    voting, seed, ballots = snakemake.params.voting, snakemake.params.seed, []
+    for split, pool in enumerate(screened["pools"]):
+        own = [one for one in selections if one.split == split]
+        ballot = hold_vote(own, voting["round_share"], pool, screened["strengths"][split])
+        sizes = voting["most_frequent"] if voting["round_share"] else {}
+        ballots.append([ballot, *frequent_variant(ballot, own, sizes, seed)])
+    save_ballots(snakemake.output[0], ballots)

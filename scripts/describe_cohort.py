@@ -1,30 +1,36 @@
 from pathlib import Path
 
-from harness import job, save_tables
+from harness import job
 
 import numpy as np
 import pandas as pd
 
 from genequorum.cohort.cohort import Cohort
-from genequorum.evidence.outlying_batches import outlying_batches
-from genequorum.report.cohort_tables import class_sizes, left_out
+from genequorum.inference.outlying_batches import outlying_batches
 from genequorum.report.figures.cohort import normalisation, overview
 from genequorum.report.figures.style import save_figures
+from genequorum.results.cohort import class_sizes, left_out
+from genequorum.results.components import principal_components
+from genequorum.results.load import write_tables
 
 with job(snakemake):
     cohort = Cohort.load(Path(snakemake.input.cohort[0]).parent)
-    matrix, samples = np.load(snakemake.input.matrix, mmap_mode="r"), cohort.samples
-    labels = pd.Index(cohort.classes).get_indexer(samples["class"])
+    matrix, samples = (
+        np.load(snakemake.input.matrix, mmap_mode="r"),
+        pd.read_parquet(snakemake.input.samples),
+    )
+    labels, outlying = (
+        pd.Index(cohort.classes).get_indexer(samples["class"]),
+        outlying_batches(matrix, samples),
+    )
     tables = {
         "cohort_classes": class_sizes(samples, cohort.classes),
         "dropped": left_out(samples, cohort.dropped, snakemake.params.one_aliquot),
-        "outlying_batches": outlying_batches(matrix, samples),
+        "outlying_batches": outlying,
     }
     figures = {
-        "normalisation": normalisation(
-            pd.read_parquet(snakemake.input.checks), labels, cohort.classes
-        ),
-        "pca": overview(matrix, samples, labels, cohort.classes, tables["outlying_batches"]),
+        "normalisation": normalisation(samples, labels, cohort.classes),
+        "pca": overview(principal_components(matrix), samples, labels, cohort.classes, outlying),
     }
-    save_tables(snakemake.output.tables, tables)
+    write_tables(Path(), tables)
     save_figures(Path(snakemake.output.figures), figures)

@@ -2,20 +2,37 @@ from harness import job
 
 import numpy as np
 
+from genequorum.artifacts import write_json
+from genequorum.classes.outcome import Classes
 from genequorum.consensus.votes import load_ballots
-from genequorum.evaluate.estimates import apparent_estimate, held_out_estimate, save_panels
-from genequorum.splits.design import Design
-from genequorum.study.recipe import Recipe
+from genequorum.evaluate.estimates import Evaluation
+from genequorum.protocols.extras import PaperMethods
+from genequorum.protocols.leaks import apparent_folds
+from genequorum.splits.comparison import Comparison
+from genequorum.study.recipe import Scoring
 
 with job(snakemake):
-    files, params = snakemake.input, snakemake.params
-    design = Design.load(files.design)
-    data = design.data(np.load(files.matrix, mmap_mode="r"))
-    estimate = (
-        held_out_estimate if snakemake.wildcards.estimate == "held_out" else apparent_estimate
+    files, params, seed = snakemake.input, snakemake.params, snakemake.params.seed
+    comparison, settings = Comparison.load(files.comparison, Classes), Scoring(**params.scoring)
+    samples, extra = (
+        comparison.samples(np.load(files.matrix, mmap_mode="r")),
+        PaperMethods(settings, seed),
     )
-    ballots = load_ballots(files.ballots)
-    recipe, part = Recipe(**params.recipe), slice(*params.part)
-    predictions, panels = estimate(data, design, ballots, recipe, params.seed, part)
+    evaluation = Evaluation(
+        samples, comparison.forced, load_ballots(files.ballots), settings, seed, extra
+    )
+    part, covariates = slice(int(snakemake.wildcards.part), None, params.parts), None
+    if snakemake.wildcards.estimate == "apparent":
+        scored = apparent_folds(samples, comparison.folds, settings.apparent, settings.impute, seed)
+        predictions = evaluation.apparent(*scored, part)
+    else:
+        if params.covariates:  # few studies have any, and pandas is slow to import
+            from genequorum.evaluate.covariates import read_covariates
+
+            covariates = read_covariates(files.columns, params.covariates, comparison.columns)
+        predictions = evaluation.held_out(comparison.folds, covariates, part)
     predictions.save(snakemake.output.predictions)
-    save_panels(snakemake.output.panels, panels)
+    write_json(
+        snakemake.output.chosen,
+        {"splits": evaluation.chosen, "correlations": extra.correlations.shares},
+    )

@@ -1,13 +1,22 @@
 from pathlib import Path
 
-from harness import job, save_tables
+from harness import job
 
-from genequorum.artifacts import read_json
-from genequorum.evidence.gather import gather, load_evidence
+from genequorum.artifacts import read_json, write_json
+from genequorum.report.export import write_workbook
+from genequorum.results.gather import gather
+from genequorum.results.load import load_results, write_tables
+from genequorum.workflow.ownership import remove_outdated
 
 with job(snakemake):
-    files = snakemake.input
-    permuted = [Path(path).parents[1] for path in files.permutations]
-    folders = [Path(path).parent for path in files.tests]
-    evidence = [load_evidence(own, snakemake.params.tables, permuted.count(own)) for own in folders]
-    save_tables(snakemake.output, gather(evidence, read_json(files.record)["logged"]))
+    files, params, out = snakemake.input, snakemake.params, Path()
+    write_tables(out, gather(files.results, params.gathered))
+    about = {
+        "cohort": read_json(files.cohort),
+        "normalisation": read_json(files.normalisation),
+        "enrichment": read_json(files.enrichment) if files.enrichment else [],
+    }
+    write_json(snakemake.output.about, about)
+    units = ["/".join(Path(folder).parts[-3:-1]) for folder in files.results]
+    remove_outdated(out, params.tables, units, params.frozen)
+    write_workbook(snakemake.output.workbook, load_results(out).tables)

@@ -1,25 +1,28 @@
-"""Imported first by each script: finds the package, logs failures, and passes tables."""
+"""Imported first by each script: finds the package, and logs failures."""
 
 import errno
 import logging
+import os
 import signal
 import sys
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 # On Ctrl-C a job just ends. Its files are whole or absent, and a traceback would say nothing.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
+# A job may book several cores to hold memory, but it works on one.
+os.environ |= {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 # A conda environment has the libraries but not the package: that is in a checkout's src/.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
 
-from genequorum.artifacts import write_parquet
-from genequorum.errors import DISK_FULL, InputError
-from genequorum.launch.kernel_cache import use_own_kernel_cache
+from genequorum.errors import DISK_FULL, InputError, print_any_text
+from genequorum.workflow.kernel_cache import use_own_kernel_cache
 
 use_own_kernel_cache()
+print_any_text()
 
 
 @contextmanager
@@ -37,9 +40,3 @@ def job(snakemake: Any) -> Iterator[None]:
         with Path(snakemake.log[0]).open("a", encoding="utf-8") as log:
             log.write(cause)
         sys.exit(1)
-
-
-def save_tables(paths: Iterable[str], tables: Mapping[str, Any]) -> None:
-    """Each output file gets the table of its name."""
-    for path in paths:
-        write_parquet(path, tables[Path(path).stem].reset_index(drop=True))

@@ -2,11 +2,15 @@ from pathlib import Path
 
 from harness import job
 
+from genequorum.artifacts import write_parquet
 from genequorum.cohort.cohort import Cohort
 from genequorum.normalise.run import normalise
+from genequorum.splits.build import with_groups
 from genequorum.study.data import NormaliseSettings
 
 with job(snakemake):
-    cohort = Cohort.load(Path(snakemake.input[0]).parent)
-    normalised = normalise(cohort, NormaliseSettings(**snakemake.params.normalise))
+    cohort, params = Cohort.load(Path(snakemake.input[0]).parent), snakemake.params
+    normalised = normalise(cohort, NormaliseSettings(**params.normalise))
     normalised.save(Path(snakemake.output.matrix).parent)
+    samples = with_groups(cohort.samples, normalised.matrix, params.patients_named)
+    write_parquet(snakemake.output.samples, samples.join(normalised.samples))

@@ -3,13 +3,20 @@ from harness import job
 import numpy as np
 
 from genequorum.artifacts import write_json
-from genequorum.evidence.pipeline_test import permuted_auc
-from genequorum.splits.design import Design
-from genequorum.study.recipe import Recipe
+from genequorum.classes.outcome import Classes
+from genequorum.inference.pipeline_test import permuted_score
+from genequorum.splits.comparison import Comparison
+from genequorum.study.recipe import Choosing, Folds
 
 with job(snakemake):
-    design, params = Design.load(snakemake.input.design), snakemake.params
-    data = design.data(np.load(snakemake.input.matrix, mmap_mode="r"))
-    number = int(snakemake.wildcards.chunk)
-    auc = permuted_auc(data, design, Recipe(**params.recipe), params.seed, number)
-    write_json(snakemake.output[0], auc)
+    params = snakemake.params
+    score = permuted_score(
+        np.load(snakemake.input.matrix, mmap_mode="r"),
+        Comparison.load(snakemake.input.comparison, Classes),
+        Choosing(**params.choosing),
+        Folds(**params.recipe["folds"]),
+        params.recipe["impute"],
+        params.seed,
+        int(snakemake.wildcards.part),
+    )
+    write_json(snakemake.output[0], score)

@@ -3,19 +3,20 @@ from harness import job
 import numpy as np
 
 from genequorum.artifacts import read_arrays
-from genequorum.search.job import run_job, save_selections
-from genequorum.splits.design import Design
+from genequorum.classes.outcome import Classes
+from genequorum.search.selection import Task, run_tasks, save_selections
+from genequorum.splits.comparison import Comparison
 from genequorum.study.recipe import Search
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
-    selections = run_job(
+    selections = run_tasks(
         np.load(files.matrix, mmap_mode="r"),
-        Design.load(files.design),
+        Comparison.load(files.comparison, Classes),
         read_arrays(files.pools)["pools"],
-        Search(**params.search),
-        params.impute,
+        Search(**params.work["search"]),
+        params.recipe["impute"],
         params.seed,
-        params.chunk,
+        map(Task._make, params.work["tasks"]),
     )
     save_selections(snakemake.output[0], selections)

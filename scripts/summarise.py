@@ -1,18 +1,35 @@
-from harness import job, save_tables
+from pathlib import Path
 
-import pandas as pd
+from harness import job
 
-from genequorum.evidence.findings import Findings
-from genequorum.evidence.tables import unit_tables
-from genequorum.search.job import load_selections
+from genequorum.artifacts import read_json
+from genequorum.cohort.cohort import Cohort
+from genequorum.inference.permutation import PermutationTest
+from genequorum.results.findings import load_findings
+from genequorum.results.summarise import Context, summarise
+from genequorum.study.data import NormaliseSettings
+from genequorum.study.recipe import Recipe
 
 with job(snakemake):
-    files, params = snakemake.input, snakemake.params
-    samples = pd.read_parquet(files.samples)
-    samples["library_size"] = pd.read_parquet(files.depths)["library_size"].to_numpy()
-    if params.label.strip().casefold() in ("sex", "gender"):
-        del samples["sex"]  # it is the class, not a confounder
-    named = pd.read_parquet(files.columns)[params.confounders]
-    selections = load_selections(files.searches)
-    findings = Findings.beside(files.design, files.matrix, **params.findings)
-    save_tables(snakemake.output, unit_tables(findings, selections, samples, named))
+    files, params, study = snakemake.input, snakemake.params, snakemake.params.study
+    normalised = Path(files.normalised[0]).parent
+    findings = load_findings(Recipe(**params.recipe), params.positive, normalised, files)
+    external = {
+        folder.name: (Cohort.load(folder), NormaliseSettings(**params.external[folder.name]))
+        for folder in (Path(path).parent for path in files.external)
+    }
+    context = Context(
+        recipe=snakemake.wildcards.recipe,
+        comparison=snakemake.wildcards.comparison,
+        study=study["name"],
+        study_seed=study["seed"],
+        seed=params.seed,
+        label=study["label"],
+        confounders=study["confounders"],
+        cohort=Cohort.load(Path(files.cohort[0]).parent),
+        normalised=normalised,
+        external=external,
+        tests={Path(path).parent.name: PermutationTest(**read_json(path)) for path in files.tests},
+        permuted=[read_json(path) for path in files.permutations],
+    )
+    summarise(findings, context, Path(snakemake.output[0]))

@@ -2,9 +2,15 @@
 
 import numpy as np
 
-from genequorum.splits.design import Design
+from genequorum.classes.outcome import Classes
+from genequorum.consensus.votes import hold_vote
+from genequorum.evaluate.estimates import Evaluation
+from genequorum.protocols.extras import PaperMethods
+from genequorum.search.screen import screen_pool
+from genequorum.search.selection import run_tasks, tasks_of
+from genequorum.splits.comparison import Comparison
 from genequorum.splits.folds import draw_folds
-from genequorum.splits.training import Training
+from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Recipe
 
 SMALL = {
@@ -20,6 +26,14 @@ def small_recipe(**changes):
     return Recipe(**SMALL | changes)
 
 
+def classes_of(labels, positive=None):
+    return Classes(np.asarray(labels, np.int64), np.arange(max(labels) + 1).astype(str), positive)
+
+
+def samples_of(values, labels, groups=None):
+    return Samples.of(values.astype(np.float32), classes_of(labels), groups)
+
+
 def gaussian(samples=80, genes=300, planted=5, effect=1.5, classes=2, seed=0):
     """The first `planted` genes differ between classes."""
     rng = np.random.default_rng(seed)
@@ -27,18 +41,24 @@ def gaussian(samples=80, genes=300, planted=5, effect=1.5, classes=2, seed=0):
     values = rng.normal(size=(genes, samples))
     for gene in range(planted):
         values[gene] += effect * (labels == 1 + gene % (classes - 1))
-    return Training(values.astype(np.float32), labels, np.arange(samples), classes)
+    return samples_of(values, labels)
 
 
-def design_of(data, count=3, repeats=1):
-    samples = np.arange(len(data.labels))
-    return Design(
-        classes=np.arange(data.n_classes).astype(str),
-        samples=samples,
-        genes=np.arange(len(data.values)),
-        forced=np.zeros(0, dtype=int),
-        labels=data.labels,
-        groups=data.groups,
-        batches=0 * samples,
-        folds=draw_folds(data.labels, data.groups, count, repeats, 0),
+def folds_of(data, count=3, repeats=1):
+    return draw_folds(data.outcome.labels, data.groups, count, repeats, 0)
+
+
+def evaluation_of(data, folds, recipe, forced=()):
+    """Ready to score, after the searches and votes that the workflow's jobs would run."""
+    genes, forced = np.arange(len(data.values)), np.array(forced, int)
+    comparison = Comparison(
+        data.outcome, data.origins, genes, forced, data.groups, data.cohorts, data.cohorts, folds
     )
+    splits = [data.hold_out(test, recipe.impute)[0] for test in comparison.test_masks()]
+    screened = [screen_pool(training, recipe.search.pool_size) for training in splits]
+    pools, ballots = [pool for pool, _ in screened], []
+    for split, own in enumerate(screened):
+        tasks = tasks_of(recipe.search, split)
+        found = run_tasks(data.values, comparison, pools, recipe.search, recipe.impute, 0, tasks)
+        ballots.append([hold_vote(found, recipe.consensus.round_share, *own)])
+    return Evaluation(data, forced, ballots, recipe, 0, PaperMethods(recipe, 0))

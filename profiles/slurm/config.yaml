@@ -16,11 +16,8 @@ seconds-between-status-checks: 5
 
 # Short jobs share an allocation. Downloads and the plan stay on the submit host.
 groups:
-  splits: prepare
-  screen: prepare
   search: search
-  freeze: finish
-  figures: finish
+  figures: figures
 group-components:
-  search: 8
-  finish: 2
+  search: 4
+  figures: 2

@@ -1,19 +1,31 @@
 # Inputs and settings of the rules that read cohorts.
 
+from genequorum.source.paths import local_files
+from genequorum.workflow.fingerprint import file_fingerprint
+
+COHORT_FILES = (
+    "values.npy",
+    "genes.parquet",
+    "samples.parquet",
+    "columns.parquet",
+    "dropped.parquet",
+    "cohort.json",
+)
+DIGESTS = Path("work/digests.json")
 GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_libraries() else []
 
 
 def cohort_of(wildcards):
-    """The study's own cohort, or one of its outside cohorts."""
-    name = wildcards.get("outside")
+    """The study's own cohort, or one of its external cohorts."""
+    name = wildcards.get("external")
     return STUDY.validation[name] if name else STUDY
 
 
 def downloads(wildcards):
     source = cohort_of(wildcards).source
     if source.gdc or source.geo or STUDY.services.annotation:
-        name = wildcards.get("outside")
-        return f"work/downloads/{f'outside.{name}' if name else 'cohort'}.json"
+        name = wildcards.get("external")
+        return f"work/downloads/{f'external.{name}' if name else 'cohort'}.json"
     return []
 
 
@@ -22,8 +34,8 @@ def wanted_downloads(wildcards):
         # A local table without symbols needs an annotation to meet a named library.
         sources = [STUDY.source] if STUDY.source.expression else []
         return {"sources": [dump(own) for own in sources], "enrichment": dump(STUDY.enrichment)}
-    outside = wildcards.what.partition(".")[2]
-    return {"sources": [dump(cohort_of({"outside": outside}).source)], "enrichment": {}}
+    external = wildcards.what.partition(".")[2]
+    return {"sources": [dump(cohort_of({"external": external}).source)], "enrichment": {}}
 
 
 def reading(wildcards):
@@ -36,10 +48,19 @@ def reading(wildcards):
         "source": dump(source),
         "cohort": cohort.model_dump(mode="json", exclude=later),
         "annotation": STUDY.services.annotation,
-        "files": file_fingerprint(local_files(source)),
+        "files": file_fingerprint(local_files(source), DIGESTS),
     }
 
 
+def gene_set_files(wildcards):
+    return file_fingerprint(STUDY.enrichment.local_files(), DIGESTS)
+
+
+def external_genes(names):
+    return expand("work/external/{name}/genes.parquet", name=names)
+
+
+@cache
 def source_mb():
     """Roughly the matrix that the largest source holds."""
     sizes = [

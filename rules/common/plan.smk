@@ -1,43 +1,35 @@
 # What the rules share: paths, the plan, and each job's settings.
 
 from functools import cache
-from pathlib import Path
 
 from snakemake.exceptions import IncompleteCheckpointException
 
 from genequorum.artifacts import read_json
-from genequorum.launch.fingerprint import code_fingerprint, file_fingerprint
-from genequorum.search.chunks import plan_chunks
 from genequorum.seeds import derive_seed
-from genequorum.source.paths import local_files
+from genequorum.study.recipe import Choosing, Scoring
+from genequorum.workflow.costs import Shape
+from genequorum.workflow.fingerprint import code_fingerprint
+from genequorum.workflow.folder import PLAN
+from genequorum.workflow.packing import Packing
 
 UNIT = "work/recipes/{recipe}/{comparison}"
 LOG = "work/logs/{recipe}/{comparison}"
 TIME = "work/times/{recipe}/{comparison}"
 MATRIX = "work/normalised/matrix.npy"
 GENES = "work/normalised/genes.parquet"
-SAMPLES = "work/cohort/samples.parquet"
-PLAN = "work/plan.json"
+SAMPLES = "work/normalised/grouped.parquet"
+COMPARISON = f"{UNIT}/comparison.npz"
 PYTHON = "../envs/python.yaml"
-COHORT_FILES = (
-    "values.npy",
-    "genes.parquet",
-    "samples.parquet",
-    "columns.parquet",
-    "dropped.parquet",
-    "cohort.json",
-)
 
 
 wildcard_constraints:
     recipe="[^/]+",
     comparison="[^/]+",
-    outside="[^/.]+",
+    external="[^/.]+",
     estimate="held_out|apparent",
-    chunk=r"\d+",
+    part=r"\d+",
 
 
-@cache
 def code(script):
     return code_fingerprint(workflow_root() / "scripts" / f"{script}.py")
 
@@ -46,25 +38,25 @@ def dump(settings, *names):
     return settings.model_dump(mode="json", include=set(names) or None)
 
 
+def given(value):
+    """Snakemake would read braces in a plain parameter as wildcards, but not in a function's."""
+    return lambda wildcards: value
+
+
 @cache
 def read_plan(stamp):
-    return read_json(PLAN)
+    if stamp:
+        return read_json(PLAN)
+    # A dry run reads no data, so it shows the comparisons that the study file implies.
+    from genequorum.classes.comparisons import plan_comparisons
 
-
-@cache
-def declared_plan():
-    """A dry run reads no data, so it shows the comparisons that the study file implies."""
-    from genequorum.splits.comparisons import plan_comparisons
-
-    classes = list(STUDY.cohort.classes)
-    comparisons = plan_comparisons(classes, STUDY.comparisons)
-    return {"classes": classes, "positive": None, "comparisons": comparisons}
+    declared = list(STUDY.cohort.classes or [])
+    pairs = plan_comparisons(declared or ["A", "B"], STUDY.comparisons if declared else "all")
+    return {"positive": None, "comparisons": pairs, "shapes": {}}
 
 
 def plan():
-    if Path(PLAN).exists():
-        return read_plan(file_fingerprint([Path(PLAN)]))
-    return declared_plan()
+    return read_plan(Path(PLAN).exists() and Path(PLAN).stat().st_mtime_ns)
 
 
 def units():
@@ -72,12 +64,16 @@ def units():
     try:
         checkpoints.plan.get()
     except IncompleteCheckpointException:
-        if not (workflow.output_settings.dryrun and STUDY.cohort.classes):
+        drawing = FLAGS & {"--rulegraph", "--filegraph", "--dag"}
+        if not (drawing or (workflow.output_settings.dryrun and STUDY.cohort.classes)):
             raise
-    return [
-        {"recipe": recipe, "comparison": comparison}
-        for recipe in STUDY.recipes
-        for comparison in plan()["comparisons"]
+    names = plan()["comparisons"]
+    return [{"recipe": recipe, "comparison": name} for recipe in STUDY.recipes for name in names]
+
+
+def each_unit(pattern, held_out=False):
+    return lambda wildcards: [
+        pattern.format(**unit) for unit in units() if recipe_of(unit).folds.held_out or not held_out
     ]
 
 
@@ -103,22 +99,41 @@ def seed_of(wildcards):
     return derive_seed(STUDY.seed, wildcards["comparison"])
 
 
-def parts_of(wildcards):
-    """How many jobs share the folds of each estimate."""
-    estimates = ["apparent", "held_out"] if recipe_of(wildcards).folds.held_out else ["apparent"]
-    planned = plan().get("parts", {}).get("{recipe}/{comparison}".format(**wildcards), {})
-    return {estimate: planned.get(estimate, 1) for estimate in estimates}
+@cache
+def pack(recipe, classes, class_sizes, *shape):
+    return Packing.of(resolve(recipe, classes), Shape(class_sizes, *shape))
 
 
-def each_unit(pattern, held_out=False):
+def packing(wildcards):
+    classes = tuple(classes_of(wildcards))
+    typical = ([150] * len(classes), 18_000, recipe_of(wildcards).folds.count)
+    shapes = plan()["shapes"].get(wildcards["recipe"], {})
+    class_sizes, *shape = shapes.get(wildcards["comparison"], typical)
+    return pack(wildcards["recipe"], classes, tuple(class_sizes), *shape)
+
+
+def searches(wildcards):
+    return [f"{UNIT}/searches/{job}.npz".format(**wildcards) for job in packing(wildcards).searches]
+
+
+def search_work(wildcards):
+    """This job's searches, and the settings of their selectors and classifiers alone."""
+    job, own = packing(wildcards).searches.get(wildcards.job), dump(recipe_of(wildcards).search)
+    tasks = sorted(map(list, job.tasks if job else []))
+    own["selectors"] = {task[0]: own["selectors"][task[0]] for task in tasks}
+    own["fitness"] = {task[1]: own["fitness"][task[1]] for task in tasks}
+    return {"tasks": tasks, "search": own}
+
+
+def each_part(suffix):
     return lambda wildcards: [
-        pattern.format(**unit) for unit in units() if recipe_of(unit).folds.held_out or not held_out
+        f"{UNIT}/{estimate}.{part}.{suffix}".format(**wildcards)
+        for estimate, jobs in packing(wildcards).estimates.items()
+        for part in range(len(jobs))
     ]
 
 
-def each_estimate(name):
-    return lambda wildcards: [
-        f"{UNIT}/{estimate}/{part}/{name}".format(**wildcards)
-        for estimate, parts in parts_of(wildcards).items()
-        for part in range(parts)
-    ]
+def pipeline_permutations(wildcards):
+    recipe = recipe_of(wildcards)
+    numbers = range(recipe.verdict.pipeline_permutations * recipe.folds.held_out)
+    return [f"{UNIT}/permutations/{number}.json".format(**wildcards) for number in numbers]

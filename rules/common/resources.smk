@@ -1,48 +1,62 @@
-# What a run and each of its jobs may use.
+# What each job may use, and which jobs go first.
 
-from genequorum.launch.checks import check_r
-from genequorum.launch.folder import claim, closing_words, guard_report, remove_scratch
-from genequorum.launch.machine import usable_cores, usable_memory_mb
+from math import ceil
 
-if any(word.partition("=")[0] == "--report" for word in sys.argv):
-    guard_report(Path.cwd())
+from genequorum.workflow.machine import usable_cores, usable_memory_mb
+
+# Megabytes and minutes at least; then copies of the matrix, and minutes for each GB of it.
+NEEDS = {
+    "read": (700, 10, 12, 30),
+    "light": (700, 10, 0, 0),
+    "matrix": (800, 10, 6, 30),
+    "search": (500, 10, 0.2, 10),
+    "genome": (1000, 10, 12, 10),
+    "evaluate": (900, 60, 14, 240),
+    "libraries": (1200, 15, 0, 0),
+}
+SLACK = 10  # times a job's expected work, for slower nodes
+AFTER_SEARCHES = 1e9  # finishing one comparison overlaps with the searches of the next
 
 
-def start_run():
-    try:
-        claim(Path.cwd())
-        check_r(STUDY)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
-    remove_scratch(Path.cwd())
+def need(kind, wildcards):
+    if kind == "search" and recipe_of(wildcards).search.space == "genome":
+        kind = "genome"
+    megabytes, minutes, copies, per_gb = NEEDS[kind]
+    size = Path(MATRIX).stat().st_size / 1e6 if Path(MATRIX).exists() else 100
+    size = source_mb() if kind == "read" else size
+    job = packing(wildcards).searches.get(wildcards.job) if wildcards.get("job") else None
+    work = SLACK * job.seconds / 60 if job else 0
+    return megabytes + copies * size, minutes + per_gb * size / 1000 + work
+
+
+def needs(kind):
+    """Both grow with each retry."""
+    return {
+        "mem_mb": lambda wildcards, attempt: int(need(kind, wildcards)[0] * attempt),
+        "runtime": lambda wildcards, attempt: int(need(kind, wildcards)[1] * attempt**2),
+    }
+
+
+def share(kind):
+    """Snakemake takes --cores 32 literally on a laptop, so a job books its share of the machine."""
+
+    def threads(wildcards):
+        if not workflow.local_exec:
+            return 1
+        by_memory = ceil(workflow.cores * need(kind, wildcards)[0] / usable_memory_mb())
+        return max(1, round(workflow.cores / usable_cores()), by_memory)
+
+    return threads
+
+
+def cores(wildcards):
     if workflow.local_exec:
-        # Snakemake takes --cores 32 literally on a laptop.
-        workflow.scheduler.resources["_cores"] = cores()
-        if "mem_mb" not in workflow.global_resources:
-            workflow.register_resource("mem_mb", usable_memory_mb())
-            workflow.scheduler.global_resources["mem_mb"] = usable_memory_mb()
-
-
-def cores():
-    if workflow.local_exec:
-        return min(workflow.resource_settings.cores or 1, usable_cores())
+        return min(workflow.cores, usable_cores())
     return workflow.resource_settings.nodes or 1
 
 
-def matrix_mb():
-    """Before the matrix exists, the size of a large cohort's."""
-    return Path(MATRIX).stat().st_size / 1e6 if Path(MATRIX).exists() else 100
-
-
-def memory(base, copies, size=matrix_mb):
-    """Megabytes for so many copies of the matrix, raised on each retry."""
-
-    def megabytes(wildcards, attempt):
-        wanted = int((base + copies * size()) * attempt)
-        return min(wanted, usable_memory_mb()) if workflow.local_exec else wanted
-
-    return megabytes
-
-
-def minutes(base, per_gb, size=matrix_mb):
-    return lambda wildcards, attempt: int((base + per_gb * size() / 1000) * attempt**2)
+def longest_first(wildcards):
+    """Comparisons with the longest chain of jobs go first, each as a whole."""
+    own = packing(wildcards)
+    job = own.searches.get(wildcards.job)
+    return 1e4 * round(own.longest_path, 2) + min(job.seconds if job else 0, 99)

@@ -1,13 +1,21 @@
 # Load the study. There is no `configfile:` line, so a user's study inherits nothing.
 
 import sys
+from pathlib import Path
 
-from genequorum.errors import InputError
-from genequorum.launch.checks import check_settings
+from genequorum.errors import InputError, print_any_text
 from genequorum.layout import workflow_root
+from genequorum.results import layout
 from genequorum.study.loading import load_study
+from genequorum.workflow.checks import check_r, check_settings
+from genequorum.workflow.folder import RESOLVED, claim, closing_words, guard_report, remove_scratch
+from genequorum.workflow.ownership import adopt, make_room
 
-STUDY_FILES = workflow.overwrite_configfiles or [workflow_root() / "config.yaml"]
+print_any_text()
+STUDY_FILES = [
+    Path(file).absolute()
+    for file in workflow.overwrite_configfiles or [workflow_root() / "config.yaml"]
+]
 try:
     STUDY = load_study(STUDY_FILES, workflow.config_settings.config)
     check_settings(STUDY, str(STUDY_FILES[0]))
@@ -17,3 +25,23 @@ except InputError as error:
 # Scripts read the cache and the addresses from here: they are no reason to rerun a job.
 config.clear()
 config["services"] = STUDY.services.model_dump(mode="json")
+
+FLAGS = {word.partition("=")[0] for word in sys.argv}
+if "--report" in FLAGS:
+    guard_report(STUDY.out)
+
+GATHERED = [*layout.BY_COMPARISON, *["validation"] * bool(STUDY.validation)]
+PATHWAYS = layout.table_paths(layout.OF_PATHWAYS) * bool(STUDY.enrichment.gene_sets)
+TABLES = [*layout.table_paths([*GATHERED, *layout.OF_THE_COHORT]), *PATHWAYS, layout.ABOUT]
+
+
+def start_run():
+    try:
+        claim(Path.cwd())
+        if not STUDY_FILES[0].match(RESOLVED):  # the command line knows the user's own files
+            adopt(STUDY, STUDY_FILES)
+        check_r(STUDY)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    remove_scratch(Path.cwd())
+    make_room(Path.cwd(), TABLES)

@@ -8,7 +8,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,8 +45,10 @@ def write_text(path: FilePath, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-def write_json(path: FilePath, content: Any) -> None:
-    text = json.dumps(content, indent=1, ensure_ascii=False, default=lambda array: array.tolist())
+def write_json(path: FilePath, content: Any, indent: int | None = 1) -> None:
+    text = json.dumps(
+        content, indent=indent, ensure_ascii=False, default=lambda array: array.tolist()
+    )
     write_text(path, text + "\n")
 
 
@@ -69,8 +71,13 @@ def write_parquet(path: FilePath, table: pd.DataFrame) -> None:
         table.to_parquet(scratch)
 
 
-def write_tsv(path: FilePath, table: pd.DataFrame, digits: int = 6) -> None:
-    with atomic(path) as scratch:
+def write_tsv(path: FilePath, table: pd.DataFrame, digits: int = 6, through: bool = False) -> None:
+    """With `through`, a link, pipe or device that is at `path` is written to, not replaced."""
+    path = Path(path)
+    special = path.is_symlink() or (
+        path.exists() and (not path.is_file() or path.stat().st_nlink > 1)
+    )
+    with nullcontext(path) if through and special else atomic(path) as target:
         table.to_csv(
-            scratch, sep="\t", index=False, float_format=f"%.{digits}g", lineterminator="\n"
+            target, sep="\t", index=False, float_format=f"%.{digits}g", lineterminator="\n"
         )

@@ -12,12 +12,17 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from genequorum.evaluate.panel import fit_panel, search_and_vote
-from genequorum.search.job import Selection
-from genequorum.splits.design import ALL_SAMPLES
+from genequorum.classes.comparisons import plan_comparisons
+from genequorum.classes.outcome import Classes
+from genequorum.cohort.labels import default_order
+from genequorum.model.split import run_split
+from genequorum.outcome import Prediction
+from genequorum.search.selection import Selection
+from genequorum.seeds import derive_seed
+from genequorum.splits.comparison import ALL_SAMPLES
 from genequorum.splits.groups import find_groups
-from genequorum.splits.training import Training
-from genequorum.study.recipe import CLASSIFIERS, SELECTORS, Consensus, Final, Search
+from genequorum.splits.samples import Samples
+from genequorum.study.recipe import CLASSIFIERS, SELECTORS, Choosing, Consensus, Final, Search
 
 Algorithms = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
 DEFAULT = Search()
@@ -75,24 +80,32 @@ class SearchSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each sample's patient; a patient stays in one inner fold."""
+        if getattr(getattr(y, "dtype", None), "names", None):
+            raise ValueError("y is a structured array, such as (event, time). Give classes.")
         X, y = validate_data(self, X, y, dtype=[np.float32, np.float64], ensure_min_samples=4)
         check_classification_targets(y)
         check_consistent_length(X, groups)
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y holds one class; at least two are needed.")
-        values = np.ascontiguousarray(X.T, dtype=np.float32)
-        together = find_groups(values, patient_numbers(groups, len(y)), labels)
+        # The workflow's order of classes and its seed, so that both choose the same panel.
+        written = self.classes_.astype(str).tolist()
+        names = default_order(written)
+        self._places = np.array([names.index(name) for name in written])
+        outcome = Classes(self._places[codes], np.array(names))
+        seed = derive_seed(self._seed(), *plan_comparisons(names, "all"))
+
+        values, patients = np.ascontiguousarray(X.T, np.float32), patient_numbers(groups, len(y))
+        together = find_groups(values, patients, outcome.labels, declared=groups is not None)
         if together.max() == 0:
             raise ValueError("All samples are one patient's or copies, so no fold can be held out.")
-        training = Training(values, labels, together, len(self.classes_))
-
-        seed, consensus = self._seed(), Consensus.model_validate({"size": self.size})
-        ballot = search_and_vote(training, self._search(), consensus, seed, ALL_SAMPLES, self._map)
-        self.model_, _ = fit_panel(training, ballot, np.zeros(0, int), consensus, Final(), seed)
-        self.panel_ = self.model_.genes
+        consensus = Consensus.model_validate({"size": self.size})
+        settings = Choosing(search=self._search(), consensus=consensus, final=Final())
+        training, none = Samples.of(values, outcome, together), np.zeros(0, int)
+        choice = run_split(training, none, settings, seed, ALL_SAMPLES, starmap=self._map)
+        self.model_, self.panel_ = choice.model, choice.panel
         self.votes_ = np.zeros(self.n_features_in_, dtype=int)
-        self.votes_[ballot.pool] = ballot.votes()
+        self.votes_[choice.ballot.pool] = choice.ballot.votes()
         return self
 
     def _seed(self) -> int:
@@ -127,10 +140,13 @@ class PanelClassifier(ClassifierMixin, SearchSelector):
     It takes the parameters of `SearchSelector`, and selects features in the same way.
     """
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def _predict(self, X: Any) -> Prediction:
         check_is_fitted(self)
-        return self.model_.probabilities(validate_data(self, X, reset=False).T)
+        return self.model_.predict(validate_data(self, X, reset=False).T[self.panel_])
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._predict(X).scores[:, self._places]
 
     def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        decisions = self._predict(X).decisions
+        return self.classes_[self._places.argsort()[decisions]]

@@ -29,7 +29,7 @@ def test_scikit_learn_conventions(estimator, check):
 def frame():
     data = gaussian(100, 1000, planted=10, effect=1.2)
     table = pd.DataFrame(data.values.T, columns=[f"G{n}" for n in range(1000)])
-    return table, np.array(["control", "case"])[data.labels]
+    return table, np.array(["control", "case"])[data.outcome.labels]
 
 
 def test_the_defaults_recover_planted_genes_by_name_on_any_number_of_cores(frame):
@@ -65,3 +65,18 @@ def test_rps4y1_is_found_for_sex(shared):
     normalised = normalise(cohort, NormaliseSettings())
     selector = SearchSelector(random_state=0).fit(normalised.matrix.T, cohort.samples["class"])
     assert "ENSG00000129824" in normalised.genes["gene"].iloc[selector.panel_[:3]].tolist()
+
+
+def test_a_survival_array_is_not_taken_for_classes(frame):
+    survival = np.array([(n % 2, n % 30) for n in range(100)], [("event", bool), ("time", float)])
+    with pytest.raises(ValueError, match="event, time"):
+        PanelClassifier(**QUICK).fit(frame[0], survival)
+
+
+@pytest.mark.parametrize("unit", [0.1, 0.001])
+def test_strong_features_are_found_whatever_their_units(unit):
+    data = gaussian(120, 1000, planted=5, effect=2)
+    table, labels = data.values.T * np.where(np.arange(1000) < 5, unit, 1), data.outcome.labels
+    model = PanelClassifier(5, **QUICK, random_state=0).fit(table[:60], labels[:60])
+    assert set(model.panel_) == set(range(5))
+    assert model.score(table[60:], labels[60:]) > 0.9

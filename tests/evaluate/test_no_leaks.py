@@ -2,41 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from known_truth import design_of, gaussian, small_recipe
+from known_truth import evaluation_of, folds_of, gaussian, samples_of, small_recipe
 
-from genequorum.consensus.votes import FREQUENT, Ballot, Voter, hold_vote, hold_votes
-from genequorum.evaluate.baselines import held_out_baselines
-from genequorum.evaluate.estimates import apparent_estimate, held_out_estimate
+from genequorum.consensus.votes import Ballot, Voter, hold_vote
+from genequorum.evaluate.estimates import Evaluation
+from genequorum.evaluate.methods import BORDA, Method
 from genequorum.evaluate.predictions import Predictions
 from genequorum.evaluate.summary import metrics_table
-from genequorum.search.chunks import plan_chunks
-from genequorum.search.job import Selection, run_job
-from genequorum.search.screen import screen_splits
-from genequorum.study.recipe import Consensus, Recipe
+from genequorum.protocols.frequent import frequent_variant
+from genequorum.search.selection import Selection
 
 
-def ballots_of(data, design, recipe):
-    """Through the functions that the workflow's jobs call."""
-    pools = screen_splits(data.values, design, recipe.search, True, recipe.impute)
-    selections = []
-    for selector, own in recipe.search.selectors.items():
-        search = recipe.search.model_copy(update={"selectors": {selector: own}})
-        for chunk in plan_chunks(recipe):
-            selections += run_job(
-                data.values, design, pools["pools"], search, recipe.impute, 0, chunk
-            )
-    return hold_votes(selections, recipe.consensus, 0, **pools)
-
-
-def held_out(data, design, recipe):
-    ballots = ballots_of(data, design, recipe)
-    ours, panels = held_out_estimate(data, design, ballots, recipe, 0)
-    theirs, _ = held_out_baselines(data, design, panels, data.values[-3:], recipe, 0)
-    return Predictions.join([ours, theirs]), panels
-
-
-def aucs(predictions):
-    return metrics_table(predictions, None).query("metric == 'auc'").set_index("model")["value"]
+def scores(predictions, metric="auc"):
+    table = metrics_table(predictions)
+    return table[table["metric"] == metric].set_index("model")["value"]
 
 
 @pytest.mark.parametrize(
@@ -54,82 +33,101 @@ def aucs(predictions):
 def test_nothing_fitted_for_a_fold_depends_on_its_held_out_samples(changes):
     data, recipe = gaussian(50, 60, classes=3), small_recipe(**changes)
     data.values[np.random.default_rng(0).random(data.values.shape) < 0.02] = np.nan
-    design = design_of(data)
-    test = design.folds[0] == 0
-    before, panels = held_out(data, design, recipe)
-
+    data.values[9, data.outcome.labels == 0] = np.nan
+    folds = folds_of(data)
+    test, labels, values = folds[0] == 0, data.outcome.labels, data.values.copy()
     # Every held-out label changes, and the values of all held-out samples but one.
-    labels, values = np.where(test, (data.labels + 1) % 3, data.labels), data.values.copy()
     witness, *others = np.flatnonzero(test)
     values[:, others] += 5
-    changed = replace(data, labels=labels, values=values)
-    after, new_panels = held_out(changed, replace(design, labels=labels), recipe)
-    assert np.array_equal(panels[1].genes, new_panels[1].genes)
-    assert panels[1].tuning == new_panels[1].tuning
-    assert np.array_equal(before.scores[:, 0, witness], after.scores[:, 0, witness])
+    changed = samples_of(values, np.where(test, (labels + 1) % 3, labels))
+    before, after = (evaluation_of(own, folds, recipe) for own in (data, changed))
+    said = [own.held_out(folds, own.samples.values[-3:]).scores for own in (before, after)]
+    np.testing.assert_equal(before.chosen[1], after.chosen[1])
+    assert np.array_equal(said[0][:, 0, witness], said[1][:, 0, witness])
 
 
 def test_noise_scores_a_half_held_out_though_it_looks_good_apparently():
-    recipe, honest, apparent = small_recipe(), [], []
+    honest, apparent = [], []
     for seed in range(6):
         data = gaussian(80, 1000, planted=0, seed=seed)
-        design = design_of(data)
-        honest.append(aucs(held_out(data, design, recipe)[0]))
-        ballots = ballots_of(data, design, recipe)
-        apparent.append(aucs(apparent_estimate(data, design, ballots, recipe, 0)[0])["panel"])
+        evaluation = evaluation_of(data, folds_of(data), small_recipe())
+        honest.append(scores(evaluation.held_out(folds_of(data))))
+        apparent.append(scores(evaluation.apparent(data, folds_of(data)))["panel"])
     for model in ("panel", "borda", "t_test", "lasso", "random_search"):
         assert np.mean([own[model] for own in honest]) == pytest.approx(0.5, abs=0.08)
     assert np.mean(apparent) > 0.8
 
 
+@pytest.mark.parametrize("sizes", [(30, 3), (4, 3), (4, 3, 20)], ids=str)
+def test_no_model_is_biased_where_a_class_has_three_patients(sizes):
+    labels, found = np.repeat(np.arange(len(sizes)), sizes), []
+    recipe = small_recipe(baselines={"methods": ["t_test", "lasso"]})
+    for seed in range(20):
+        data = samples_of(np.random.default_rng(seed).normal(size=(60, len(labels))), labels)
+        folds = folds_of(data, 5)
+        predictions = evaluation_of(data, folds, recipe).held_out(folds)
+        found.append(scores(predictions))
+    assert {own["majority"] for own in found} == {0.5}
+    assert scores(predictions, "balanced_accuracy")["majority"] == pytest.approx(1 / len(sizes))
+    for model in ("panel", "borda", "t_test", "lasso"):
+        assert np.mean([own[model] for own in found]) == pytest.approx(0.5, abs=0.12)
+
+
+def test_fifty_small_classes_with_planted_markers_score_high():
+    labels = np.arange(170) % 50
+    values = np.random.default_rng(0).normal(size=(200, 170)) + 8 * np.eye(200)[:, labels]
+    search = {"selectors": ["ga"], "fitness": ["nb"], "evaluations": 30}
+    recipe = small_recipe(search=search, consensus={"size": 50}, baselines={"methods": []})
+    data = samples_of(values, labels)
+    found = scores(evaluation_of(data, folds_of(data, 5), recipe).held_out(folds_of(data, 5)))
+    assert found["panel"] > 0.95
+    assert found["majority"] == 0.5
+
+
 def test_folds_that_are_shared_among_jobs_add_up_to_the_whole(tmp_path):
-    data, recipe = gaussian(), small_recipe()
-    design = design_of(data)
-    arguments = (data, design, ballots_of(data, design, recipe), recipe, 0)
+    data = gaussian()
+    folds = folds_of(data)
+    evaluation = evaluation_of(data, folds, small_recipe())
     for part in range(2):
-        held_out_estimate(*arguments, slice(part, None, 2))[0].save(tmp_path / f"{part}.npz")
-    parts, whole = Predictions.load(tmp_path.iterdir()), held_out_estimate(*arguments)[0]
-    assert metrics_table(parts, 1).equals(metrics_table(whole, 1))
+        evaluation.held_out(folds, None, slice(part, None, 2)).save(tmp_path / f"{part}.npz")
+    parts = Predictions.load(tmp_path.iterdir(), data.outcome)
+    assert metrics_table(parts).equals(metrics_table(evaluation.held_out(folds)))
 
 
 def test_forced_genes_lead_every_panel_and_auto_stays_small():
     data = gaussian(120, 300, planted=3, effect=2.5)
-    design = replace(design_of(data), forced=np.array([299]))
-    _, panels = held_out(data, design, small_recipe(consensus={"size": "auto"}))
-    assert all(panel.genes[0] == 299 and len(panel.genes) <= 8 for panel in panels.values())
+    recipe = small_recipe(consensus={"size": "auto"})
+    evaluation = evaluation_of(data, folds_of(data), recipe, forced=[299])
+    evaluation.held_out(folds_of(data))
+    panels = [own["genes"]["panel"] for own in evaluation.chosen.values()]
+    assert all(panel[0] == 299 and len(panel) <= 8 for panel in panels)
 
 
 def test_an_empty_set_has_no_score_and_no_say_in_the_borda_count():
-    data = gaussian()
-    voters = [Voter("ga", "nb", "", np.arange(5)), Voter("de", "nb", "", np.zeros(0, int))]
+    data, none = gaussian(), np.zeros(0, int)
+    voters = [Voter("ga", "nb", np.arange(5)), Voter("de", "nb", none)]
     recipe = small_recipe(consensus={"thresholds": [2]}, final={"classifiers": ["nb"]})
-    found, panels = apparent_estimate(
-        data, design_of(data), [Ballot(np.arange(300), np.ones(300), voters)], recipe, 0
-    )
-    assert len(panels[0].genes) == 0
-    assert set(aucs(found).index) == {"ga+nb", "borda"}
-    assert np.array_equal(found.decisions[found.row("borda")], found.decisions[found.row("ga+nb")])
+    evaluation = Evaluation(data, none, [[Ballot(np.arange(300), np.ones(300), voters)]], recipe, 0)
+    found = evaluation.apparent(data, folds_of(data))
+    assert len(evaluation.chosen[0]["genes"]["panel"]) == 0
+    assert set(scores(found).index) == {"ga+nb", "borda", "majority"}
+    only = found.of(Method("selector", "ga", "nb"))
+    assert np.array_equal(found.of(BORDA).decisions, only.decisions)
 
 
 def test_the_round_rule_and_its_variant():
     sets = [[0, 1, 2], [0, 1, 3], [0, 1, 2], [0, 1, 2], [0, 4]]
-    rounds = [
-        Selection("ga", "knn", 0, n, np.array(own), 0, [], 0, 0, 0) for n, own in enumerate(sets)
-    ]
-    settings = Consensus(round_share=0.8, most_frequent={"ga": 3})
-    ballot = hold_vote(rounds, settings, 0, np.arange(10), np.ones(10))
+    first = Selection("ga", "knn", 0, 0, [], 0, [], 0, 0, 0)
+    rounds = [replace(first, round=n, genes=np.array(own)) for n, own in enumerate(sets)]
+    ballot = hold_vote(rounds, 0.8, np.arange(10), np.ones(10))
     assert ballot.at_least(1).tolist() == [0, 1]
-    assert ballot.at_least(1, FREQUENT).tolist() == [0, 1, 2]
+    assert frequent_variant(ballot, rounds, {"ga": 3}, 0)[0].at_least(1).tolist() == [0, 1, 2]
 
 
 def test_votes_by_chance_match_random_voters():
     rng = np.random.default_rng(0)
     sizes = rng.integers(5000, 12000, 8)
-    voters = [Voter("", "", "", rng.choice(20_000, size, replace=False)) for size in sizes]
+    voters = [Voter("", "", rng.choice(20_000, size, replace=False)) for size in sizes]
     ballot = Ballot(np.arange(20_000), np.ones(20_000), voters)
     expected = ballot.expected_counts()
     assert (np.abs(np.bincount(ballot.votes()) - expected) < 4 * np.sqrt(expected)).all()
-
-
-def test_the_default_recipe_is_one_job_for_each_selector_and_classifier():
-    assert [len(chunk) for chunk in plan_chunks(Recipe())] == [16]

@@ -4,24 +4,28 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from known_truth import gaussian
-from scipy.stats import binomtest
+from known_truth import classes_of, gaussian
+from scipy.stats import binomtest, rankdata
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from genequorum.classes.metrics import score
+from genequorum.classes.moderated_t import moderated_t
 from genequorum.evaluate.borda import borda
-from genequorum.evaluate.calibration import fit_slope
-from genequorum.evaluate.correlation import count_correlations
-from genequorum.evaluate.fitting import fit_forest, fit_svm
 from genequorum.evaluate.intervals import wilson
 from genequorum.evaluate.lasso import solve
-from genequorum.evaluate.learners import softmax
-from genequorum.evaluate.metrics import score
-from genequorum.evaluate.predictions import Outcome, Predictions
+from genequorum.evaluate.methods import PANEL
+from genequorum.evaluate.predictions import Predictions
 from genequorum.evaluate.summary import metrics_table
-from genequorum.search.screen import moderated_t, rank_genes
+from genequorum.model.calibration import fit_slope
+from genequorum.model.fitting import RIDGE_C, fit_forest, fit_ridge, fit_svm
+from genequorum.model.learners import softmax
+from genequorum.outcome import Prediction
+from genequorum.protocols.correlation import count_correlations
+from genequorum.ranks import midranks
+from genequorum.search.screen import rank_genes
 
 
 @given(st.integers(0, 10_000), st.integers(2, 5))
@@ -48,16 +52,30 @@ def test_metrics_equal_scikit_learns(seed, classes):
     assert {name: float(ours[name]) for name in oracle} == pytest.approx(oracle)
 
 
-def test_auc_is_pooled_where_a_fold_lacks_a_class_and_perfect_folds_keep_an_interval():
+@given(st.integers(0, 10_000), st.sampled_from([0, 1, -1]))
+def test_midranks_equal_scipys(seed, axis):
+    values = np.random.default_rng(seed).integers(0, 4, (3, 7, 5))
+    assert np.array_equal(midranks(values, axis) + 1, rankdata(values, axis=axis))
+
+
+def test_folds_are_not_pooled_and_perfect_folds_keep_an_interval():
     labels, folds = np.array([0, 0, 0, 0, 0, 0, 1, 1]), np.array([[0, 0, 1, 1, 2, 2, 0, 1]])
-    chance = np.array([0.1, 0.2, 0.1, 0.2, 0.7, 0.1, 0.6, 0.9])
-    scores = np.column_stack([1 - chance, chance])[None, None]
-    names, genes = np.array(["panel"]), np.array([3])
-    found = Predictions(names, scores, labels[None, None], genes, labels, np.arange(8), folds)
-    table = metrics_table(found, 1).set_index("metric")
-    assert table["value"]["auc"] == pytest.approx(metrics.roc_auc_score(labels, chance))
-    assert table["value"]["accuracy"] == 1
+    chance = np.array([0.1, 0.2, 0.7, 0.8, 0.99, 0.99, 0.6, 0.9])
+    scores, places = np.column_stack([1 - chance, chance])[None, None], np.arange(8)
+    about = (np.array([3]), places, places, folds, classes_of(labels, 1))
+    table = metrics_table(Predictions([PANEL], scores, labels[None, None], *about))
+    table = table.set_index("metric")
+    assert table["value"]["auc"] == table["value"]["accuracy"] == 1
     assert table["low"]["accuracy"] < 0.7
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_ridge_equals_scikit_learns(classes):
+    data = gaussian(101, 12, classes=classes).take(np.r_[0:101:classes, 1:40])
+    samples, labels = data.values.T.astype(float), data.outcome.labels
+    theirs = LogisticRegression(C=RIDGE_C, class_weight="balanced", tol=1e-9).fit(samples, labels)
+    ours = softmax(fit_ridge(samples, labels, classes, ranked=False).scores(samples))
+    assert ours == pytest.approx(theirs.predict_proba(samples), abs=2e-4)
 
 
 def test_wilson_equals_scipys():
@@ -66,7 +84,7 @@ def test_wilson_equals_scipys():
 
 def test_borda_counts_rank_points_and_breaks_ties_by_mean_probability():
     def fuse(*rows):
-        return borda("borda", [Outcome.of("", np.array([row]), 1) for row in rows], 1)
+        return borda([Prediction(np.argmax([row], axis=1), np.array([row])) for row in rows])
 
     # The class that everyone ranks second or first beats the one with most first places.
     fused = fuse([0.5, 0.4, 0.1], [0.5, 0.4, 0.1], [0.1, 0.5, 0.4], [0.1, 0.4, 0.5])
@@ -79,7 +97,7 @@ def test_borda_counts_rank_points_and_breaks_ties_by_mean_probability():
 def test_frozen_learners_equal_scikit_learns(classes):
     data = gaussian(120, 6, classes=classes)
     samples = data.values.T.astype(float)
-    known, labels, new = samples[:80], data.labels[:80], samples[80:]
+    known, labels, new = samples[:80], data.outcome.labels[:80], samples[80:]
     forest = RandomForestClassifier(15, max_depth=5, max_features=0.5, random_state=1)
     ours = np.exp(fit_forest(known, labels, 15, 5, 0.5, 1).scores(new)) - 1e-3
     assert ours == pytest.approx(forest.fit(known, labels).predict_proba(new), abs=1e-9)
@@ -92,9 +110,13 @@ def test_frozen_learners_equal_scikit_learns(classes):
 @pytest.mark.parametrize("effect", [0, 1.5, 6])
 def test_the_working_set_lasso_is_the_lasso_on_all_genes(effect):
     data = gaussian(100, 800, effect=effect)
-    weights, _ = solve(data.values, data.labels.astype(np.float32), 0.06, np.zeros(800), 0.0)
+    weights, _ = solve(
+        data.values, data.outcome.labels.astype(np.float32), 0.06, np.zeros(800), 0.0
+    )
     whole = LogisticRegression(C=1 / 6, l1_ratio=1, solver="saga", tol=1e-6, max_iter=5000)
-    assert weights == pytest.approx(whole.fit(data.values.T, data.labels).coef_[0], abs=0.02)
+    assert weights == pytest.approx(
+        whole.fit(data.values.T, data.outcome.labels).coef_[0], abs=0.02
+    )
 
 
 def test_calibration_recovers_a_known_slope():
@@ -121,12 +143,12 @@ def test_the_screen_equals_limma(tmp_path):
     script = """x <- as.matrix(read.table("values.txt")); design <- model.matrix(~factor(0:11 %% 3))
     cat(limma::eBayes(limma::lmFit(x, design))$t[, 2])"""
     limma = subprocess.check_output(["Rscript", "-e", script], cwd=tmp_path, text=True)
-    first_pair = next(moderated_t(values, data.labels))
+    first_pair = next(moderated_t(values, data.outcome.labels))
     assert first_pair == pytest.approx(np.array(limma.split(), float), rel=1e-5)
 
 
 def test_an_easy_class_does_not_crowd_the_others_out_of_the_pool():
     data = gaussian(150, 1000, planted=0, classes=3)
-    data.values[:300] += 3 * (data.labels == 0)
-    data.values[300:305] += 1.5 * (data.labels == 2)
+    data.values[:300] += 3 * (data.outcome.labels == 0)
+    data.values[300:305] += 1.5 * (data.outcome.labels == 2)
     assert set(range(300, 305)) & set(rank_genes(data)[:20].tolist())

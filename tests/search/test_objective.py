@@ -5,31 +5,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from known_truth import classes_of
 from planted import cohort
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, brier_score_loss
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from genequorum.search.fitness import make_fitness
 from genequorum.search.losses import make_loss
 from genequorum.search.objective import SubsetObjective
 from genequorum.search.run import run_search
-from genequorum.search.spaces import Genome, Panel
+from genequorum.search.spaces import AnySubset, Capped
 
 heights = st.sampled_from([0, 0.25, 0.5, 0.75, 1]) | st.floats(0, 1, width=32)
 
 
 @given(arrays(np.float32, (20, 6), elements=heights), st.integers(1, 8))
 def test_the_highest_genes_above_one_half_are_on(positions, limit):
-    for space, most in (Panel(6, limit), limit), (Genome(6), 6):
+    for space, most in (Capped(6, limit), limit), (AnySubset(6), 6):
         for position, mask in zip(positions, space.decode(positions), strict=True):
             count = np.clip((position > 0.5).sum(), 1, most)
             assert set(mask.nonzero()[0]) == set((-position).argsort(kind="stable")[:count])
 
 
 def test_a_panel_move_nearly_always_changes_the_panel_by_a_gene_or_two():
-    space, rng = Panel(500, 20), np.random.default_rng(0)
+    space, rng = Capped(500, 20), np.random.default_rng(0)
     positions = rng.random((200, 500), np.float32)
     before = space.decode(positions)
     space.mutate(positions, np.ones(200, int), rng)
@@ -68,9 +68,11 @@ def test_brier_gives_nothing_for_favouring_the_majority():
 
 @pytest.mark.parametrize("max_genes", [10, None])
 def test_the_reported_cost_is_that_of_the_reported_genes(max_genes):
-    values, labels, folds = data = cohort(0, genes=400)
+    values, labels, folds = cohort(0, genes=400)
     found = run_search(
-        *data,
+        values,
+        classes_of(labels),
+        folds,
         selector="ga",
         classifier="knn",
         evaluations=500,
@@ -86,9 +88,9 @@ def test_the_reported_cost_is_that_of_the_reported_genes(max_genes):
 
 
 def test_repeats_are_remembered_and_sure_losers_skipped():
-    _, labels, folds = data = cohort(1, genes=4, effect=9)
-    fitness, loss = make_fitness("nb", *data), make_loss("error", labels, folds)
-    objective = SubsetObjective(Genome(4), 5, fitness, loss, 0.5)
+    values, labels, folds = cohort(1, genes=4, effect=9)
+    losses = classes_of(labels).subset_losses(values, folds, "nb", "error", 0)
+    objective = SubsetObjective(AnySubset(4), 5, losses, 0.5, relevance=None)
     assert objective(np.array([[0.9, 0, 0, 0], [0.6, 0.1, 0, 0]])).tolist() == [0.125, 0.125]
     rows = np.array([[1, 1, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]])
     assert objective(rows, must_beat=0.25).tolist() == [np.inf, 0.25, 0.125, np.inf]

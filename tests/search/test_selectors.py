@@ -6,13 +6,14 @@ from functools import cache
 
 import numpy as np
 import pytest
+from known_truth import classes_of
 from planted import cohort
 
 from genequorum.errors import InputError
 from genequorum.search.objective import FunctionObjective, SubsetObjective
 from genequorum.search.run import minimise, run_search
 from genequorum.search.selectors import SELECTORS, load_selector, selector_parameters
-from genequorum.search.spaces import Genome, Panel
+from genequorum.search.spaces import AnySubset, Capped
 
 every_selector = pytest.mark.parametrize("selector", SELECTORS)
 every_real_selector = pytest.mark.parametrize("selector", [s for s in SELECTORS if s != "random"])
@@ -22,7 +23,10 @@ both_spaces = pytest.mark.parametrize("max_genes", [8, None])
 def search(data, selector, seed=0, **settings):
     defaults = {"classifier": "nb", "evaluations": 200, "loss": "brier", "size_penalty": 0.01}
     rng = np.random.default_rng(seed)
-    return run_search(*data, selector=selector, rng=rng, **defaults | settings)
+    values, labels, folds = data
+    return run_search(
+        values, classes_of(labels), folds, selector=selector, rng=rng, **defaults | settings
+    )
 
 
 @every_selector
@@ -75,7 +79,7 @@ def distance_from_optimum(selector, space):
         rng = np.random.default_rng(seed)
         wanted = rng.permutation(100) < (20 if space == "panel" else 50)
         objective = FunctionObjective(
-            Panel(100, 20) if space == "panel" else Genome(100),
+            Capped(100, 20) if space == "panel" else AnySubset(100),
             1000,
             lambda mask, wanted=wanted: np.count_nonzero(mask != wanted),
         )

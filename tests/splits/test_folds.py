@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genequorum.classes.build import compare_classes
+from genequorum.classes.comparisons import plan_comparisons
 from genequorum.errors import InputError
-from genequorum.splits.build import build_design, candidate_genes
-from genequorum.splits.comparisons import plan_comparisons
-from genequorum.splits.folds import assign_folds, draw_subsample
-from genequorum.splits.groups import find_groups
-from genequorum.splits.training import impute
+from genequorum.splits.build import candidate_genes
+from genequorum.splits.folds import assign_folds, draw_folds, draw_subsample, fold_masks
 from genequorum.study.recipe import Folds, Genes
 
 SEEDS = st.integers(0, 10_000)
@@ -40,37 +39,15 @@ def test_a_capped_subsample_cuts_the_largest_class_first():
     assert np.bincount(labels[drawn]).tolist() == [100, 100]
 
 
-@pytest.mark.parametrize("copies", [2, 3, 6])
-@pytest.mark.parametrize("shared", [0.4, 0.9])
-def test_undeclared_repeats_of_a_patient_are_found(copies, shared):
-    rng = np.random.default_rng(0)
-    owner = np.repeat(np.arange(20), copies)
-    values = shared**0.5 * rng.normal(size=(1500, 20))[:, owner]
-    values += (1 - shared) ** 0.5 * rng.normal(size=values.shape)
-    groups = find_groups(values.astype(np.float32), np.arange(len(owner)), owner % 2)
-    assert np.array_equal(pd.factorize(groups)[0], owner)
-
-
-def test_identical_rows_stay_together_but_a_tight_class_is_not_a_patient():
-    values = np.random.default_rng(0).normal(size=(1000, 40)).astype(np.float32)
-    labels = (np.arange(40) < 5).astype(int)
-    values[:600] += 3 * labels
-    values[:, 39] = values[:, 20]
-    groups = find_groups(values, np.arange(40), labels)
-    assert groups[39] == groups[20]
-    assert len(set(groups)) == 39
-
-
-@pytest.mark.parametrize("method", ["median", "mode", "knn"])
-def test_imputation_learns_nothing_from_held_out_samples(method):
-    rng = np.random.default_rng(0)
-    training, test = rng.integers(0, 4, (2, 6, 20)).astype(np.float32)
-    training[rng.random(training.shape) < 0.2] = test[0, 0] = np.nan
-    filled, first = impute(training, test, method)
-    test[:, 1:] += 100
-    again, second = impute(training, test, method)
-    assert np.array_equal(filled, again)
-    assert first[0, 0] == second[0, 0]
+@given(SEEDS, st.lists(st.integers(3, 12), min_size=2, max_size=8), st.integers(2, 10))
+def test_every_outer_fold_holds_every_class(seed, sizes, count):
+    patients = np.repeat(
+        np.arange(sum(sizes)), np.random.default_rng(seed).integers(1, 4, sum(sizes))
+    )
+    labels = np.repeat(np.arange(len(sizes)), sizes)[patients]
+    tests = fold_masks(draw_folds(labels, patients, count, 2, seed))
+    assert len(tests) == 2 * min(count, *sizes)
+    assert all(len(set(labels[test])) == len(sizes) for test in tests)
 
 
 def test_comparison_names_are_safe_and_distinct():
@@ -88,19 +65,13 @@ def test_a_comparison_with_a_class_that_was_too_small_is_left_out():
 def test_folds_by_batch_hold_out_whole_batches():
     batch = np.arange(24) // 6
     samples = pd.DataFrame({"class": ["a", "b"] * 12, "replicate": "", "batch": batch.astype(str)})
-    arguments = (
-        np.arange(24),
-        ["a", "b"],
-        (np.arange(3), np.zeros(0)),
-        "all",
-        Folds(by="batch"),
-        0,
-    )
-    folds = build_design(samples, *arguments).folds[0]
+    samples = samples.assign(cohort="", group=range(24), patient=range(24))
+    arguments = (["a", "b"], (np.arange(3), np.zeros(0)), "all", Folds(by="batch"), 0)
+    folds = compare_classes(samples, *arguments).folds[0]
     assert np.array_equal(pd.factorize(folds)[0], batch)
     samples["class"] = np.where(batch == 0, "a", "b")
-    with pytest.raises(InputError, match="Class 'a' has only 1 independent batch"):
-        build_design(samples, *arguments)
+    with pytest.raises(InputError, match="of class 'a', because whole batch groups"):
+        compare_classes(samples, *arguments)
 
 
 def test_genes_are_forced_in_or_out_by_id_or_symbol():

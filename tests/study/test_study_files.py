@@ -5,11 +5,11 @@ import pytest
 from ruamel.yaml import YAML
 
 from genequorum.errors import InputError
-from genequorum.launch.checks import check_steps
-from genequorum.launch.fingerprint import code_fingerprint, read_module
 from genequorum.layout import PACKAGE, workflow_root
 from genequorum.study.loading import load_study
 from genequorum.study.reference import reference_page
+from genequorum.workflow.checks import check_steps
+from genequorum.workflow.fingerprint import code_fingerprint, read_module
 
 ROOT = workflow_root()
 BASE = "source: {expression: x.tsv}\ncohort: {label: group}\n"
@@ -103,7 +103,7 @@ def test_a_search_depends_on_the_kernels_but_not_on_the_report(monkeypatch):
             text, used = read_module(path)
             return text + "#" * (path == PACKAGE / name), used
 
-        monkeypatch.setattr("genequorum.launch.fingerprint.read_module", edited)
+        monkeypatch.setattr("genequorum.workflow.fingerprint.read_module", edited)
         return [code_fingerprint(ROOT / "scripts" / f"{job}.py") for job in ("search", "report")]
 
     search, report = after_editing("")

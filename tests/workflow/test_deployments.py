@@ -68,7 +68,7 @@ def test_the_tutorials_commands_run(tmp_path):
     script = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     said = call("bash", "-ec", script, cwd=tmp_path, env=os.environ | {"PATH": path})
-    assert "32 search jobs" in said
+    assert "Positive class: Late" in said
     assert read(tmp_path / "predictions.tsv")["prediction"].tolist() == ["Late", "Early", "Late"]
     assert "Report:" in genequorum("run", "my_results/study.yaml", cwd=tmp_path)
 

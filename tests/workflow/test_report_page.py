@@ -30,7 +30,7 @@ def out(tmp_path_factory):
     logged.to_csv(folder / "array.tsv", sep="\t")
     study = write_study(
         folder,
-        name="<i>Study</i>",
+        name="<i>Study</i> {a}",
         cohort={"label": "group", "covariates": ["age"], "confounders": ["ward"]},
         comparisons="all",
         recipes={"panel": TINY | {"genes": {"include": GENES}, "consensus": {"size": 14}}},
@@ -103,9 +103,10 @@ def test_the_tables_keep_their_contract(out):
     assert (out / "figures/recipes/panel/all_classes/roc.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_another_platform_is_aligned_and_training_samples_are_no_outside_cohort(out):
-    (row,) = read(out / "tables" / "validation.tsv").query("metric == 'auc'").to_dict("records")
-    assert row["cohort"] == "array"
-    assert row["value"] > 0.9
-    assert "standardised within the outside cohort" in row["alignment"]
-    assert int(row["genes_found"].split()[0]) + len(row["genes_missing"].split(";")) == 14
+def test_another_platform_is_refused_as_predict_refuses_it_and_training_samples_are_left_out(out):
+    frozen, aligned = read(out / "tables" / "validation.tsv").to_dict("records")
+    assert (frozen["cohort"], aligned["cohort"]) == ("array", "array")
+    assert "`predict` stops" in frozen["alignment"]
+    assert (aligned["metric"], aligned["procedure"]) == ("auc", "standardised")
+    assert aligned["value"] > 0.9
+    assert int(aligned["genes_found"].split()[0]) + len(aligned["genes_missing"].split(";")) == 14

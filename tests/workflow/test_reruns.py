@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import time
@@ -18,7 +19,7 @@ from running import (
     write_study,
 )
 
-from genequorum.launch.folder import claim
+from genequorum.workflow.folder import claim
 
 pytestmark = pytest.mark.xdist_group("reference")
 
@@ -37,12 +38,15 @@ def test_plain_snakemake_on_one_core_then_only_what_a_change_touches(tmp_path, r
     write_study(folder, recipes={"panel": TINY | {"consensus": {"size": 3}, "verdict": verdict}})
     genequorum("run", study)
     assert {"evaluate", "report"} <= rules_run(out, before)
-    assert not {"cohort", "search", "consensus", "permutation_test"} & rules_run(out, before)
+    assert not {"cohort", "search", "consensus", "screen"} & rules_run(out, before)
     assert len(read(out / "panels.tsv")) == 3
     assert read(out / "verdicts.tsv")["pipeline_p_value"][0] == 0.5
 
-    # An input that is replaced by an older file counts as changed.
-    os.utime(folder / "samples.tsv", (1e9, 1e9))
+    # An edit counts even where the file keeps its size and its date.
+    table, status = folder / "samples.tsv", (folder / "samples.tsv").stat()
+    table.write_text(table.read_text().replace("\tP001\n", "\tP002\n"))
+    os.utime(table, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert table.stat().st_size == status.st_size
     assert "rule cohort:" in genequorum("run", study, "--", "--dry-run")
 
 
@@ -61,7 +65,7 @@ def test_kills_and_interrupts_lose_nothing(tmp_path, reference):
             os.killpg(run.pid, signal.SIGKILL if moment % 4 else signal.SIGINT)
         said = run.communicate(timeout=120)[1]
         assert "src/genequorum" not in said, said  # no traceback of ours
-        if (out / "work" / "plan.json").exists():
+        if (out / "work" / "comparisons.json").exists():
             finished.setdefault("normalise.log", stamps(out)["normalise.log"])
     genequorum("run", study)
     assert headlines(out) == headlines(reference)
@@ -126,6 +130,13 @@ def test_snakemakes_own_report_has_captions_and_leaves_ours_alone(reference):
     assert (reference / "report.html").read_bytes() == ours
 
 
-def test_a_dry_run_of_the_luad_study_plans_every_search(tmp_path):
+def test_a_dry_run_of_the_luad_study_plans_searches_for_every_comparison(tmp_path):
     said = snakemake("--dry-run", "--config", f"out={tmp_path}")
-    assert sum("logs/panel/" in row and "/search." in row for row in said.splitlines()) == 192
+    assert len(set(re.findall(r"logs/(\S+)/search\.", said))) == 12
+
+
+def test_the_rule_graph_shows_each_stage_before_any_data_is_read(tmp_path):
+    study = write_study(tmp_path, enrichment={"gene_sets": ["hallmark"]})
+    rules = re.findall(r'label = "(\w+)"', snakemake("--rulegraph", "--configfile", study))
+    stages = {"download", "normalise", "search", "consensus", "evaluate", "enrich", "report"}
+    assert stages <= {*rules}

@@ -1,13 +1,14 @@
 """The workflow's first jobs, in one process and without writing anything."""
 
 from genequorum.cohort.read import read_cohort
-from genequorum.launch.checks import check_r
-from genequorum.launch.machine import usable_cores
-from genequorum.launch.plan import make_plan, show_plan
 from genequorum.normalise.run import normalise
 from genequorum.source.downloads import NotCachedError
-from genequorum.splits.build import cohort_groups
+from genequorum.splits.build import with_groups
 from genequorum.study.schema import Study
+from genequorum.workflow.checks import check_r
+from genequorum.workflow.machine import usable_cores
+from genequorum.workflow.plan import make_plan
+from genequorum.workflow.preview import show_plan
 
 
 def check_study(study: Study, cores: int | None) -> None:
@@ -25,10 +26,10 @@ def check_data(study: Study, cores: int | None) -> None:
     cohort = read_cohort(study.source, study.cohort, study.services)
     # The engines agree, and this one does not wait for R.
     normalised = normalise(cohort, study.normalise.model_copy(update={"engine": "builtin"}))
-    groups = cohort_groups(normalised.matrix, cohort.samples)
-    outside = {
+    samples = with_groups(cohort.samples, normalised.matrix, bool(study.cohort.patient))
+    external = {
         name: read_cohort(own.source, own.cohort, study.services).genes
         for name, own in study.validation.items()
     }
-    plan = make_plan(study, cohort, normalised.genes, groups, outside)
-    show_plan(plan, cohort, normalised.summary, cores or usable_cores())
+    plan = make_plan(study, cohort, samples, normalised.genes, external)
+    show_plan(study, plan, cohort, samples, normalised.summary, cores or usable_cores())

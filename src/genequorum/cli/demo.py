@@ -2,27 +2,29 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from genequorum.cli.workflow import run_study
-from genequorum.launch.folder import WORK, claim
 from genequorum.layout import workflow_root
+from genequorum.results.load import load_results
 from genequorum.simulate import simulate_cohort
 from genequorum.study.loading import read_settings, validate_study
+from genequorum.workflow.folder import WORK, claim
+from genequorum.workflow.ownership import adopt
 
+DEMO = workflow_root() / "resources" / "demo.yaml"
 PLANTED_IN = {"tumour": "healthy_vs_early", "stage": "early_vs_late"}
 
 
 def run_demo(out: Path, cores: int | None) -> None:
     out = out.absolute()
-    claim(out)
     simulation, folder = simulate_cohort(), out / WORK / "simulated"
+    study = validate_study(read_settings(DEMO) | {"out": out}, folder, "the demo")
+    claim(out)
+    adopt(study, [folder / DEMO.name], by_flags=True)
     if not (folder / "gene_sets.gmt").exists():
         simulation.save(folder)
-    settings = read_settings(workflow_root() / "resources" / "demo.yaml")
-    run_study(validate_study(settings | {"out": out}, folder, "the demo"), cores)
+    run_study(study, cores)
 
-    panels = pd.read_csv(out / "panels.tsv", sep="\t")
+    panels = load_results(out).panels
     found = sum(
         panels["gene"][panels["comparison"] == PLANTED_IN[step]].isin(genes).sum()
         for step, genes in simulation.planted.items()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,18 +21,27 @@ class Request:
     file: Path | None
     settings: dict[str, Any]
     """From flags: the whole study or, with a file, what overrules it."""
+    size: str | None
     cores: int | None
     snakemake_options: list[str]
 
+    def flags(self, recipes: Iterable[str] = ()) -> dict[str, Any]:
+        """The settings, with `--size` applied to each of the study's own recipes."""
+        sized = {name: {"consensus": {"size": self.size}} for name in [*recipes] or ["panel"]}
+        return self.settings | without_unset({"recipes": sized})
+
     def load(self) -> Study:
-        from genequorum.launch.checks import check_settings
-        from genequorum.study.loading import load_study, validate_study
+        from genequorum.study.loading import load_study, read_settings, validate_study
+        from genequorum.workflow.checks import check_settings
 
         origin = str(self.file or "the flags")
         if self.file:
-            study = load_study([self.file], self.settings)
+            recipes = read_settings(self.file).get("recipes")
+            study = load_study(
+                [self.file], self.flags(recipes if isinstance(recipes, dict) else {})
+            )
         else:
-            study = validate_study(self.settings, Path.cwd(), origin)
+            study = validate_study(self.flags(), Path.cwd(), origin)
         check_settings(study, origin)
         return study
 
@@ -112,9 +121,8 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
                 "confounders": confounder,
             },
             "normalise": {"scale": scale},
-            "recipes": {"panel": {"consensus": {"size": size}}},
             "enrichment": {"gene_sets": libraries},
         }
-        action(Request(study, without_unset(settings), cores, context.obj or []))
+        action(Request(study, without_unset(settings), size, cores, context.obj or []))
 
     return command

@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that the others start fast."""
 
 import errno
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated
 import typer
 
 from genequorum.cli.flags import Request, study_command
-from genequorum.errors import DISK_FULL, InputError
+from genequorum.errors import DISK_FULL, InputError, print_any_text
 
 app = typer.Typer(
     help="From an expression cohort to a small gene panel, with held-out scores.",
@@ -87,6 +88,9 @@ def demo(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # flags and paths could not hold an accent
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
+    print_any_text()
     arguments = sys.argv[1:]
     ours = arguments.index("--") if "--" in arguments else len(arguments)
     try:

@@ -1,60 +1,50 @@
-"""Show a run as a progress bar and, if a job fails, its cause."""
+"""A Snakemake logger that shows a run as a progress bar and, if a job fails, its cause."""
 
-import errno
 import logging
-import os
 import sys
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
 
-from genequorum.errors import DISK_FULL
-from genequorum.launch.folder import WORK
+from genequorum.workflow.folder import PLAN
 
-INTERRUPTED = "Interrupted. Run the same command to go on."
+STOPPED = "The step `{}` failed or was stopped. Run the same command to go on.\n"
 
 
-class RunDisplay(logging.Filter):
-    """A filter on Snakemake's logger. With `plain`, it only watches and lets everything pass."""
+class RunDisplay(LogHandlerBase):
+    writes_to_stream = has_filter = has_formatter = True
+    writes_to_file = needs_rulegraph = False
+    saw_jobs = False
 
-    def __init__(self, plain: bool) -> None:
-        super().__init__()
-        self.plain, self.nothing_to_do, self.failed, self.tenths = plain, False, False, 0
-        self.bar = Progress(
-            "Jobs",
-            BarColumn(),
-            MofNCompleteColumn(),
-            TimeElapsedColumn(),
-            console=Console(stderr=True),
-        )
-        self.task = self.bar.add_task("")
+    def __post_init__(self) -> None:
+        # Every Snakemake process imports this module, and few of them draw.
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+        columns = ("Jobs", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+        self.bar = Progress(*columns, console=Console(stderr=True))
+        self.task, self.tenths = self.bar.add_task(""), 0
         self.causes: set[str] = set()
+        self.errors: list[str] = []
 
-    def filter(self, record: logging.LogRecord) -> bool:
-        details, message = record.__dict__, str(record.msg)
-        self.nothing_to_do |= message.startswith("Nothing to be done")
-        if os.strerror(errno.ENOSPC) in message:
-            self.say(DISK_FULL)
-        if self.plain:
-            return True
-        event = str(details.get("event"))
-        if event == "progress":
+    def emit(self, record: logging.LogRecord) -> None:
+        details = vars(record)
+        if details.get("event") == LogEvent.PROGRESS:
+            RunDisplay.saw_jobs = True
             self.advance(details["done"], details["total"])
-        elif event == "job_error":
+        elif details.get("event") == LogEvent.JOB_ERROR:
             self.explain(details["rule_name"], details["log"])
-        elif message.startswith("Terminating processes on user request"):
-            self.say(INTERRUPTED)
-        about_a_job = self.failed or "CalledProcessError" in message
-        return record.levelno >= logging.ERROR and not about_a_job
+        elif record.levelno >= logging.ERROR:
+            self.errors.append(record.getMessage())
 
     def advance(self, done: int, total: int) -> None:
         # The jobs before the plan print for themselves, and the total is not known yet.
-        if not Path(WORK, "plan.json").exists() or self.failed:
+        if not Path(PLAN).exists() or self.causes:
             return
         self.bar.update(self.task, completed=done, total=total)
         if done == total:
-            self.close()
+            self.hide()
         elif self.bar.console.is_terminal:
             self.bar.start()
         elif (tenths := 10 * done // total) > self.tenths and total > 20:
@@ -62,18 +52,21 @@ class RunDisplay(logging.Filter):
             print(f"{done} of {total} jobs done", file=sys.stderr)
 
     def explain(self, rule: str, logs: list[str]) -> None:
+        self.hide()
         cause = "".join(Path(log).read_text("utf-8") for log in logs if Path(log).exists()).strip()
-        if not cause.startswith("Error:") and not self.failed:
-            cause = f"The step `{rule}` failed or was stopped. Run again to go on.\n{cause}".strip()
-        self.say(cause)
-
-    def say(self, cause: str) -> None:
-        self.close()
+        if not cause.startswith("Error:") and not self.causes:
+            cause = (STOPPED.format(rule) + cause).strip()
         if cause and cause not in self.causes:
             self.causes.add(cause)
             print(cause, file=sys.stderr)
-        self.failed = True
 
-    def close(self) -> None:
+    def hide(self) -> None:
         if self.bar.live.is_started:
             self.bar.stop()
+
+    def close(self) -> None:
+        """Snakemake's own errors add nothing once a job has said why it failed."""
+        self.hide()
+        while self.errors and not self.causes:
+            print(self.errors.pop(0), file=sys.stderr)
+        super().close()

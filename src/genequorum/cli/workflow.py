@@ -1,21 +1,22 @@
 """Run the workflow through Snakemake, in this process."""
 
 import io
+import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import closing, nullcontext, redirect_stderr
+from contextlib import nullcontext, redirect_stderr
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from genequorum.artifacts import write_text
+from genequorum.artifacts import NEARLY_FULL, write_text
 from genequorum.cli.flags import Request
-from genequorum.cli.progress import RunDisplay
-from genequorum.errors import InputError
-from genequorum.launch.folder import WORK, claim, closing_words, write_study_file
-from genequorum.launch.machine import usable_cores
+from genequorum.errors import DISK_FULL, InputError
 from genequorum.layout import workflow_root
 from genequorum.study.schema import Study
+from genequorum.workflow.folder import RESOLVED, claim, closing_words, write_study_file
+from genequorum.workflow.machine import usable_cores
+from genequorum.workflow.ownership import adopt
 
 
 def run_request(request: Request) -> None:
@@ -23,11 +24,13 @@ def run_request(request: Request) -> None:
         raise InputError("Give --out, the folder for the results.")
     study = request.load()
     claim(study.out)
+    by_flags = "source" in request.settings or "label" in request.settings.get("cohort", {})
+    adopt(study, [request.file or study.out / "study.yaml"], by_flags)
     if not request.file:
         with io.StringIO() as text:
             writer = YAML()
             writer.width = 4096
-            writer.dump({"format": 1, **request.settings, "out": "."}, text)
+            writer.dump({"format": 1, **request.flags(), "out": "."}, text)
             write_study_file(study.out / "study.yaml", text.getvalue())
     run_study(study, request.cores, request.snakemake_options)
 
@@ -45,23 +48,21 @@ def with_shipped_profile(options: Sequence[str]) -> list[str]:
 
 def run_study(study: Study, cores: int | None, options: Sequence[str] = ()) -> None:
     from snakemake.cli import args_to_api, parse_args
-    from snakemake.logging import logger
+
+    from genequorum.cli.progress import RunDisplay
 
     # Flags are folded in and paths are absolute, so cluster jobs read the very same study.
-    resolved = study.out / WORK / "study.json"
+    resolved = study.out / RESOLVED
     anchored = study.model_copy(update={"out": study.out})
     write_text(resolved, anchored.model_dump_json(exclude_unset=True, indent=1))
     arguments = ["--snakefile", str(workflow_root() / "Snakefile"), "--configfile", str(resolved)]
-    arguments += ["--directory", str(study.out)]
+    arguments += ["--directory", str(study.out), *([] if options else ["--logger", "genequorum"])]
     if cores or "--profile" not in options:
         arguments += ["--cores", str(cores or usable_cores())]
     # Snakemake announces the profile that it always uses. Users' options may need its messages.
     with nullcontext() if options else redirect_stderr(io.StringIO()):
         parser, parsed = parse_args([*with_shipped_profile(options), *arguments])
-    display = RunDisplay(plain=bool(options))
-    logger.addFilter(display)
-    with closing(display):
-        if not args_to_api(parsed, parser):
-            sys.exit(1)
-    if display.nothing_to_do:
+    if not args_to_api(parsed, parser):
+        sys.exit(DISK_FULL if shutil.disk_usage(study.out).free < NEARLY_FULL else 1)
+    if not options and not RunDisplay.saw_jobs:
         print(closing_words(study.out))

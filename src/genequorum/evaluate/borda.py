@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import rankdata
 
-from genequorum.evaluate.predictions import Outcome
+from genequorum.outcome import Prediction
+from genequorum.ranks import midranks
 
 TIE_BREAK = 1e-3  # far less than the half point that separates two totals
 
 
-def borda(model: str, outcomes: Sequence[Outcome], genes: int) -> Outcome:
+def borda(predictions: Sequence[Prediction]) -> Prediction:
     """Each decision ranks the classes. A class scores its share of all rank points."""
-    probabilities = np.array([outcome.scores for outcome in outcomes])
-    decided = np.eye(probabilities.shape[-1])[[outcome.decisions for outcome in outcomes]]
-    points = (rankdata(probabilities + 2 * decided, axis=-1) - 1).sum(axis=0)
+    decisions, probabilities = map(np.array, zip(*predictions, strict=True))
+    decided = np.eye(probabilities.shape[-1])[decisions]
+    points = midranks(probabilities + 2 * decided, axis=-1).sum(axis=0)
     points += TIE_BREAK * probabilities.mean(axis=0)
-    return Outcome.of(model, points / points.sum(axis=1, keepdims=True), genes)
+    return Prediction(points.argmax(axis=1), points / points.sum(axis=1, keepdims=True))

@@ -6,8 +6,10 @@ import numpy as np
 from numba import njit
 from scipy.special import expit
 
-from genequorum.evaluate.tuning import inner_folds
-from genequorum.splits.training import Scaling, Training
+from genequorum.model.tuning import inner_folds
+from genequorum.outcome import Prediction
+from genequorum.splits.samples import Samples
+from genequorum.splits.scaling import Scaling
 
 PENALTIES = np.geomspace(0.9, 0.01, 12)  # shares of the penalty that keeps no gene
 ADDED_AT_ONCE = 100
@@ -78,13 +80,12 @@ def solve(
     return weights, intercept
 
 
-def lasso_path(training: Training, test: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def lasso_path(training: Samples, test: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Test probabilities and genes in use at each penalty, one class against the rest."""
     scaling = Scaling.fit(training.values)
     values, test = scaling.apply(training.values), scaling.apply(test)
-    binary = training.n_classes == 2
-    classes = [1] if binary else range(training.n_classes)
-    targets = np.array([training.labels == label for label in classes], dtype=values.dtype)
+    binary = training.outcome.targets.shape[1] == 2
+    targets = training.outcome.targets.T[int(binary) :].astype(values.dtype, order="C")
     shares = targets.mean(axis=1, dtype=np.float64).clip(1e-6, 1 - 1e-6)
     largest = np.abs(values @ targets.T).max() / values.shape[1]
     weights, intercepts = np.zeros((len(targets), len(values))), np.log(shares / (1 - shares))
@@ -99,10 +100,10 @@ def lasso_path(training: Training, test: np.ndarray) -> Iterator[tuple[np.ndarra
         yield chances / chances.sum(axis=1, keepdims=True), genes
 
 
-def tuned_lasso(training: Training, test: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def tuned_lasso(training: Samples, test: np.ndarray, seed: int) -> tuple[Prediction, np.ndarray]:
     """Follow the path until the inner deviance has stopped falling, and return its best point."""
     inner = [
-        (training.labels[mask], lasso_path(rest, values))
+        (training.outcome.strata[mask], lasso_path(rest, values))
         for mask, rest, values in inner_folds(training, seed)
     ]
     deviances: list[float] = []
@@ -112,4 +113,5 @@ def tuned_lasso(training: Training, test: np.ndarray, seed: int) -> tuple[np.nda
         chances = [next(path)[0][np.arange(len(labels)), labels] for labels, path in inner]
         deviances.append(-np.log(np.concatenate(chances)).mean())
     path = lasso_path(training, test)
-    return [next(path) for _ in range(int(np.argmin(deviances)) + 1)][-1]
+    best, genes = [next(path) for _ in range(int(np.argmin(deviances)) + 1)][-1]
+    return Prediction(best.argmax(axis=1), best), genes

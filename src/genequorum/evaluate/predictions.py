@@ -1,101 +1,103 @@
-"""Out-of-fold predictions of many models, and the one loop that makes them."""
+"""Out-of-fold predictions of many methods, and the one loop that makes them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Self
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from genequorum.artifacts import FilePath, read_arrays, write_arrays
-from genequorum.splits.design import fold_masks
-from genequorum.splits.training import Training
+from genequorum.evaluate.methods import Method
+from genequorum.outcome import Outcome, Prediction
+from genequorum.splits.folds import fold_masks
+from genequorum.splits.samples import Samples
 
-BY_FOLD = ("scores", "decisions", "genes")
 WHOLE = slice(None)
+NO_GENES = np.zeros(0, dtype=np.int64)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What one model says of one fold's test samples."""
+class Entry(NamedTuple):
+    """What one method says of one fold's test samples, and from which genes."""
 
-    model: str
-    scores: np.ndarray
-    """Samples x classes."""
-    decisions: np.ndarray
-    genes: float
-
-    @classmethod
-    def of(cls, model: str, scores: np.ndarray, genes: float) -> Self:
-        return cls(model, scores, scores.argmax(axis=1), genes)
+    method: Method
+    prediction: Prediction
+    genes: np.ndarray
 
 
 @dataclass(frozen=True)
 class Fold:
-    training: Training
+    training: Samples
     test: np.ndarray
-    """Genes x test samples. Their labels are not here."""
+    """Genes x test samples, with any gaps left in. Their outcomes are not here."""
+    places: np.ndarray
+    """Of the test samples, in the comparison."""
     split: int
     repeat: int
 
-    def priors(self, model: str) -> Outcome:
-        """The best answer without any gene."""
-        return Outcome.of(model, np.tile(self.training.priors, (self.test.shape[1], 1)), 0)
+    def guess(self, method: Method) -> Entry:
+        return Entry(method, self.training.outcome.guess(len(self.places)), NO_GENES)
 
 
 @dataclass(frozen=True)
 class Predictions:
-    models: np.ndarray
-    """A name that repeats marks draws of one model, whose scores are averaged."""
+    methods: list[Method]
+    """One that repeats marks draws, whose metrics are averaged."""
     scores: np.ndarray
-    """Models x repeats x samples x classes."""
+    """Methods x repeats x samples x classes."""
     decisions: np.ndarray
-    genes: np.ndarray
-    """Each model's number of genes, summed over folds."""
-    labels: np.ndarray
+    sizes: np.ndarray
+    """Each method's number of genes, summed over folds."""
+    origins: np.ndarray
     groups: np.ndarray
     folds: np.ndarray
+    outcome: Outcome
 
     def save(self, path: FilePath) -> None:
-        write_arrays(path, asdict(self))
+        arrays = {name: own for name, own in vars(self).items() if name != "outcome"}
+        write_arrays(path, arrays | {"methods": json.dumps(self.methods)})
 
     @classmethod
-    def load(cls, paths: Iterable[FilePath]) -> Self:
+    def load(cls, paths: Iterable[FilePath], outcome: Outcome) -> Self:
         """Add up the parts of one cross-validation. Each is zero outside its own folds."""
-        parts = [read_arrays(path) for path in paths]
-        totals = {name: np.sum([own[name] for own in parts], axis=0) for name in BY_FOLD}
-        return cls(**parts[0] | totals)
+        whole, *parts = [read_arrays(path) for path in paths]
+        for name in ("scores", "decisions", "sizes"):
+            whole[name] = sum((own[name] for own in parts), whole[name])
+        methods = [Method(*own) for own in json.loads(str(whole.pop("methods")))]
+        return cls(methods, **whole, outcome=outcome.take(whole["origins"]))
 
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        """The models of all parts, which were made on the same folds."""
-        by_model = ("models", *BY_FOLD)
-        joined = {name: np.concatenate([getattr(own, name) for own in parts]) for name in by_model}
-        return replace(parts[0], **joined)
+    def of(self, method: Method) -> Prediction:
+        """With a leading axis of repeats."""
+        row = self.methods.index(method)
+        return Prediction(self.decisions[row], self.scores[row])
 
-    def row(self, model: str) -> int:
-        return self.models.tolist().index(model)
+    def tests(self) -> list[tuple[int, np.ndarray]]:
+        """Each fold's repeat and test samples."""
+        repeats = enumerate(self.folds)
+        return [(at, np.flatnonzero(own == n)) for at, own in repeats for n in np.unique(own)]
 
 
 def cross_validate(
-    data: Training,
+    samples: Samples,
     folds: np.ndarray,
     impute: str,
-    predict: Callable[[Fold], list[Outcome]],
+    predict: Callable[[Fold], list[Entry]],
     part: slice = WHOLE,
 ) -> Predictions:
-    """Run this `part` of the folds. `predict` returns the same models, in order, for each."""
+    """Run this `part` of the folds. `predict` returns the same methods, in order, for each."""
     tests = fold_masks(folds)
     splits = range(1, len(tests) + 1)[part]
     tests, repeats = tests[part], np.repeat(np.arange(len(folds)), folds.max(axis=1) + 1)[part]
     results = [
-        predict(Fold(*data.hold_out(test, impute), split, int(repeat)))
+        predict(Fold(*samples.hold_out(test, impute), samples.origins[test], split, int(repeat)))
         for split, test, repeat in zip(splits, tests, repeats, strict=True)
     ]
-    models = np.array([outcome.model for outcome in results[0]])
-    scores = np.zeros((len(models), *folds.shape, data.n_classes))
-    decisions = np.zeros((len(models), *folds.shape), dtype=np.int16)
-    for outcomes, test, repeat in zip(results, tests, repeats, strict=True):
-        scores[:, repeat, test] = [outcome.scores for outcome in outcomes]
-        decisions[:, repeat, test] = [outcome.decisions for outcome in outcomes]
-    genes = np.sum([[outcome.genes for outcome in outcomes] for outcomes in results], axis=0)
-    return Predictions(models, scores, decisions, genes, data.labels, data.groups, folds)
+    methods, first = [entry.method for entry in results[0]], results[0][0].prediction
+    scores = np.zeros((len(methods), *folds.shape, first.scores.shape[1]))
+    decisions = np.zeros((len(methods), *folds.shape), dtype=first.decisions.dtype)
+    for entries, test, repeat in zip(results, tests, repeats, strict=True):
+        scores[:, repeat, test] = [entry.prediction.scores for entry in entries]
+        decisions[:, repeat, test] = [entry.prediction.decisions for entry in entries]
+    sizes = np.sum([[len(entry.genes) for entry in entries] for entries in results], axis=0)
+    about = (samples.origins, samples.groups, folds, samples.outcome)
+    return Predictions(methods, scores, decisions, sizes, *about)

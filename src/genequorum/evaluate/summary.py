@@ -1,72 +1,47 @@
-"""Tables of scores from out-of-fold predictions."""
+"""Metrics with intervals, from out-of-fold predictions."""
 
 import numpy as np
 import pandas as pd
 
-from genequorum.evaluate.intervals import corrected_test, effective_size, interval
-from genequorum.evaluate.metrics import METRICS, class_metrics, confusion, score
+from genequorum.evaluate.intervals import corrected_test, interval
+from genequorum.evaluate.methods import PANEL, Method, baseline
 from genequorum.evaluate.predictions import Predictions
-from genequorum.splits.folds import groups_per_class
+from genequorum.outcome import Prediction
+
+COLUMNS = "model metric value low high genes sd best_fold panel_gain gain_low gain_high gain_p"
+SCORED_WITHOUT_GENES = (baseline("majority"), baseline("lasso"))
 
 
-def fold_scores(
-    predictions: Predictions, positive: int | None
-) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """For each metric: each model's value, and models x folds.
+def fold_metrics(predictions: Predictions) -> dict[str, np.ndarray]:
+    """For each metric, methods x the folds that can give it.
 
-    The value is the mean over folds or, where a fold lacks a class, over pooled repeats.
+    Folds are never pooled: each has a model of its own, whose scores carry its training shares.
     """
-
-    def scored(repeat: int, samples: np.ndarray) -> dict[str, np.ndarray]:
-        scores = predictions.scores[:, repeat, samples]
-        decisions = predictions.decisions[:, repeat, samples]
-        return score(scores, decisions, predictions.labels[samples], positive)
-
-    repeats = list(enumerate(predictions.folds))
-    folds = [scored(repeat, own == fold) for repeat, own in repeats for fold in np.unique(own)]
-    by_fold = {name: np.column_stack([own[name] for own in folds]) for name in METRICS}
-    values = {name: own.mean(axis=1) for name, own in by_fold.items()}
-    if lacking := [name for name in METRICS if np.isnan(values[name]).any()]:
-        pooled = [scored(repeat, own >= 0) for repeat, own in repeats]
-        values |= {name: np.mean([own[name] for own in pooled], axis=0) for name in lacking}
-    return values, by_fold
-
-
-def metrics_table(predictions: Predictions, positive: int | None) -> pd.DataFrame:
-    """Every model's metrics with intervals, and its paired difference from the panel."""
-    values, by_fold = fold_scores(predictions, positive)
-    per_repeat = int(predictions.folds.max()) + 1
-    patients = groups_per_class(predictions.labels, predictions.groups)
-    panel = predictions.row("panel")
-    rows = []
-    for model in dict.fromkeys(predictions.models.tolist()):
-        draws = predictions.models == model
-        genes = predictions.genes[draws].mean() / by_fold["auc"].shape[1]
-        if genes == 0 and model not in ("majority", "lasso"):
-            continue  # an empty gene set has no score
-        for metric in METRICS:
-            value, folds = values[metric][draws].mean(), by_fold[metric][draws].mean(axis=0)
-            size = effective_size(metric, patients, positive)
-            difference = values[metric][panel] - value
-            paired = corrected_test(difference, by_fold[metric][panel] - folds, per_repeat)
-            known = folds[~np.isnan(folds)]
-            spread = (known.std(ddof=1), known.max()) if len(known) > 1 else (np.nan, np.nan)
-            bounds = interval(metric, value, folds, per_repeat, size)
-            rows.append((model, metric, value, *bounds, genes, *spread, difference, *paired))
-    columns = "model metric value low high genes sd best_fold panel_gain gain_low gain_high gain_p"
-    table = pd.DataFrame(rows, columns=columns.split())
-    table.loc[table["model"] == "panel", "panel_gain":] = np.nan
-    return table
-
-
-def class_table(predictions: Predictions, classes: list[str], models: list[str]) -> pd.DataFrame:
-    """Per-class metrics and the confusion matrix (the mean over repeats), a row per true class."""
-    tables = []
-    for model in models:
-        decisions = predictions.decisions[predictions.row(model)]
-        counts = confusion(decisions, predictions.labels, len(classes)).mean(axis=0)
-        called = {f"called {name}": counts[:, column] for column, name in enumerate(classes)}
-        tables.append(
-            pd.DataFrame({"model": model, "class": classes} | class_metrics(counts) | called)
+    folds = [
+        predictions.outcome.take(test).metrics(
+            Prediction(predictions.decisions[:, repeat, test], predictions.scores[:, repeat, test])
         )
-    return pd.concat(tables, ignore_index=True)
+        for repeat, test in predictions.tests()
+    ]
+    tables = {name: np.column_stack([own[name] for own in folds]) for name in folds[0]}
+    return {name: own[:, ~np.isnan(own[0])] for name, own in tables.items()}
+
+
+def metrics_table(predictions: Predictions) -> pd.DataFrame:
+    """Every method's metrics with intervals, and its paired difference from the panel."""
+    by_fold, per_repeat = fold_metrics(predictions), int(predictions.folds.max()) + 1
+    sizes = {name: predictions.outcome.effective_size(name, predictions.groups) for name in by_fold}
+    panel, rows = predictions.methods.index(PANEL), []
+    for method in dict.fromkeys(predictions.methods):
+        draws = np.array([own == method for own in predictions.methods])
+        genes = predictions.sizes[draws].mean() / (per_repeat * len(predictions.folds))
+        if genes == 0 and method not in SCORED_WITHOUT_GENES:
+            continue
+        for metric, table in by_fold.items():
+            folds = table[draws].mean(axis=0)
+            gains = table[panel] - folds if method != PANEL else np.full(1, np.nan)
+            score = (folds.mean(), *interval(metric, folds, per_repeat, sizes[metric]))
+            spread = (folds.std(ddof=1), folds.max()) if len(folds) > 1 else (np.nan, np.nan)
+            paired = (gains.mean(), *corrected_test(gains, per_repeat))
+            rows.append((method.label, metric, *score, genes, *spread, *paired, *method))
+    return pd.DataFrame(rows, columns=[*COLUMNS.split(), *Method._fields])

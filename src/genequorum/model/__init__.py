@@ -1,1 +1,1 @@
-"""Frozen models: saving, loading, predicting and testing on outside cohorts."""
+"""The deployable model: choosing, fitting, calibrating, saving and applying it."""

@@ -1,9 +1,12 @@
 """What someone who is handed a model needs to know."""
 
-import textwrap
+from __future__ import annotations
 
-from genequorum.evaluate.learners import Linear
-from genequorum.model.format import FrozenModel
+import textwrap
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from genequorum.model.frozen import FrozenModel
 
 SMALLEST_SHARE_OF_GENES = 0.5
 INPUTS = {
@@ -19,6 +22,11 @@ def cautions(model: FrozenModel) -> list[str]:
         said.append(
             "This model's verdict is no_signal: its panel is unsupported, and its predictions are "
             "not known to be better than guessing."
+        )
+    elif not model.beats_chance:
+        said.append(
+            "This model's panel is unsupported: the cohort has signal, but these genes are not "
+            "known to be better than guessing."
         )
     if model.other_classes:
         said.append(
@@ -36,7 +44,7 @@ def write_card(model: FrozenModel) -> list[str]:
             f"the {len(model.normalisation.genes):,} genes that it was made on."
         )
     sharing = "It holds no sample id and no individual's profile."
-    if not isinstance(model.panel().learner, Linear):
+    if model.learner["kind"] != "linear":
         sharing = (
             "Its support vectors are individuals' values of the panel genes. Share it with care."
         )

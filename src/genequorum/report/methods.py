@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from genequorum.evidence.verdicts import ALPHA
-from genequorum.report.names import BASELINES, model_name
+from genequorum.inference.verdicts import ALPHA
+from genequorum.report.names import BASELINES, plain_name
+from genequorum.results.load import ComparisonResults
 from genequorum.search.selectors import SELECTORS
 from genequorum.study.recipe import Recipe
 
@@ -79,25 +80,25 @@ def search_text(recipe: Recipe) -> str:
         panel = f"the {consensus.size} genes with most votes, weighted by their moderated t squared"
     return (
         f"{listed(SELECTORS[name].lower() for name in search.selectors).capitalize()} searched "
-        f"{space}, with {listed(map(model_name, search.fitness))} as fitness{rounds}. A search saw "
+        f"{space}, with {listed(map(plain_name, search.fitness))} as fitness{rounds}. A search saw "
         f"{drawn} and made {search.evaluations:,} evaluations of the {search.inner_folds}-fold "
         f"{LOSSES[search.loss]}, with weight {search.size_penalty:g} on the share of genes kept. "
         f"{vote}, and the panel is {panel}."
     )
 
 
-def scoring_text(recipe: Recipe) -> str:
+def scoring_text(recipe: Recipe, drawn: Mapping[str, str]) -> str:
     folds, final, apparent = recipe.folds, recipe.final, recipe.apparent
     smote = ", after SMOTE (Chawla et al. 2002)" if final.resample == "smote" else ""
     text = (
         f"The panel model is {FINAL_MODELS[final.model]}, on standardised genes (Pedregosa et al. "
-        f"2011){smote}. The decisions of {listed(map(model_name, final.classifiers))} on each "
+        f"2011){smote}. The decisions of {listed(map(plain_name, final.classifiers))} on each "
         "selector's genes were fused by Borda count. "
     )
     if folds.held_out:
         baselines = (BASELINES[name].lower() for name in ("majority", *recipe.baselines.methods))
         text += (
-            f"Held-out scores come from {folds.repeats} × {folds.count}-fold cross-validation, "
+            f"Held-out scores come from {drawn['held_out']}-fold cross-validation, "
             f"stratified and grouped by {folds.by}, with every step that reads labels redone in "
             f"each training fold. The baselines on the same folds are {listed(baselines)}. "
             "Intervals allow for overlapping training sets (Nadeau and Bengio 2003), and stability "
@@ -107,15 +108,19 @@ def scoring_text(recipe: Recipe) -> str:
     leaks += ["folds ignore patients and copies"] * (not apparent.grouped)
     leaks += ["SMOTE came before the split"] * apparent.resample_first
     return text + (
-        f"Apparent scores ({apparent.repeats or folds.repeats} × {apparent.count or folds.count} "
+        f"Apparent scores ({drawn['apparent']} "
         f"folds{', on one draw with equal classes' * apparent.balanced}) are optimistic, because "
         f"{listed(leaks)}. The verdict comes from refitting a screen and a ridge model on labels "
         f"permuted by patient, at level {ALPHA} after correction across comparisons (Holm 1979)."
     )
 
 
-def recipe_text(recipe: Recipe) -> str:
-    return f"{search_text(recipe)} {scoring_text(recipe)}"
+def recipe_text(recipe: Recipe, result: ComparisonResults) -> str:
+    """With the folds that were drawn, which a small class or few batches can make fewer."""
+    drawn = {
+        own.estimate: f"{own.repeats} × {own.folds}" for own in result.table("metrics").itertuples()
+    }
+    return f"{search_text(recipe)} {scoring_text(recipe, drawn)}"
 
 
 ENRICHMENT_TEXT = (

@@ -1,6 +1,10 @@
 """What the report calls models and metrics."""
 
-import re
+from typing import Any
+
+from genequorum.classes.comparisons import ALL_CLASSES
+from genequorum.evaluate.methods import PANEL, consensus_set
+from genequorum.results.load import ComparisonResults
 
 BASELINES = {
     "majority": "Majority class",
@@ -14,11 +18,9 @@ MODELS = BASELINES | {
     "panel": "Panel",
     "borda": "Borda fusion",
     "correlation": "Most correlated",
-    "learner:forest": "Forest alone",
-    "learner:svm": "SVM alone",
-    "learner:draw": "Weighted draw",
     "logistic": "Logistic",
 }
+LEARNERS = {"forest": "Forest alone", "svm": "SVM alone", "draw": "Weighted draw"}
 ESTIMATES = {"held_out": "held-out", "apparent": "apparent"}
 METRICS = {
     "auc": "AUC",
@@ -32,11 +34,35 @@ METRICS = {
 }
 
 
-def model_name(model: str) -> str:
-    if model.startswith("frequent:"):
-        return f"{model_name(model.removeprefix('frequent:'))} (variant)"
-    if "+" in model:
-        return ", ".join(model_name(part) for part in model.split("+"))
-    if votes := re.fullmatch(r"votes(\d+)", model):
-        return f"At least {votes[1]} vote{'s' * (votes[1] != '1')}"
-    return MODELS.get(model, model.rpartition(".")[2] if "." in model else model.upper())
+def plain_name(name: str) -> str:
+    """Of a baseline, selector or classifier."""
+    return MODELS.get(name, name.rpartition(".")[2] if "." in name else name.upper())
+
+
+def model_name(own: Any) -> str:
+    """`own` has the fields of a `Method`."""
+    name = LEARNERS[own.method] if own.role == "learner" else plain_name(own.method)
+    if own.role == "consensus":
+        name = f"At least {own.min_votes} vote{'s' * (own.min_votes != 1)}"
+    classifier = f", {plain_name(own.classifier)}" if own.classifier else ""
+    return name + classifier + " (variant)" * bool(own.variant)
+
+
+def model_names(result: ComparisonResults) -> dict[str, str]:
+    """For each entry of the `model` and `gene_list` columns."""
+    sets = [consensus_set(own.votes, own.variant) for own in result.table("votes").itertuples()]
+    scored = result.table("metrics").drop_duplicates("model").itertuples()
+    return {own.label: model_name(own) for own in [PANEL, *sets]} | {
+        own.model: model_name(own) for own in scored
+    }
+
+
+def title(result: ComparisonResults) -> str:
+    whole = result.comparison == ALL_CLASSES
+    return f"All {len(result.classes)} classes" if whole else " v ".join(result.classes)
+
+
+def with_interval(score: Any, digits: int = 2) -> str:
+    if score is None or score["value"] != score["value"]:
+        return "none"
+    return f"{score['value']:.{digits}f} ({score['low']:.{digits}f}–{score['high']:.{digits}f})"

@@ -13,7 +13,7 @@ from PIL import Image
 
 from genequorum.provenance import versions
 from genequorum.report import methods, names, views
-from genequorum.report.results import Result, results_of, with_interval
+from genequorum.results.load import ComparisonResults, Results
 from genequorum.study.recipe import Recipe
 from genequorum.study.schema import Study
 
@@ -37,7 +37,7 @@ def cell(value: Any) -> str:
 
 
 def methods_paragraphs(
-    study: Study, results: list[Result], normalisation: Mapping[str, Any]
+    study: Study, results: list[ComparisonResults], normalisation: Mapping[str, Any]
 ) -> list[tuple[str, str]]:
     """A heading and a text; comparisons that ran with the same settings share one."""
     paragraphs = [("Data", methods.data_text(normalisation, study.seed))]
@@ -45,7 +45,9 @@ def methods_paragraphs(
         titles = defaultdict(list)
         for result in results:
             if result.recipe == name:
-                titles[methods.recipe_text(recipe_of(study, result))].append(result.title)
+                titles[methods.recipe_text(recipe_of(study, result), result)].append(
+                    names.title(result)
+                )
         for text, own in titles.items():
             scope = f", for {'; '.join(own)}" if len(titles) > 1 else ""
             paragraphs.append((f"Recipe {name}{scope}", text))
@@ -54,16 +56,11 @@ def methods_paragraphs(
     return paragraphs
 
 
-def recipe_of(study: Study, result: Result) -> Recipe:
+def recipe_of(study: Study, result: ComparisonResults) -> Recipe:
     return study.recipes[result.recipe].for_classes(result.classes)
 
 
-def render_report(
-    study: Study,
-    tables: Mapping[str, pd.DataFrame],
-    records: Mapping[str, Any],
-    figures: Path,
-) -> str:
+def render_report(study: Study, tables: Results) -> str:
     environment = Environment(
         loader=PackageLoader("genequorum.report"),
         autoescape=True,
@@ -71,15 +68,21 @@ def render_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": cell, "with_interval": with_interval}
+    environment.filters |= {
+        "cell": cell,
+        "with_interval": names.with_interval,
+        "named": names.title,
+    }
     environment.globals |= {
         "views": views,
         "capitalised": str.capitalize,
         "names": names,
-        "embed": lambda *parts: embed(figures.joinpath(*parts).with_suffix(".png")),
+        "embed": lambda *parts: embed(
+            tables.folder.joinpath("figures", *parts).with_suffix(".png")
+        ),
         "recipe_of": lambda result: recipe_of(study, result),
     }
-    results = results_of(tables)
+    results, records = tables.comparisons, tables.about
     paragraphs = methods_paragraphs(study, results, records["normalisation"])
     return environment.get_template("report.html").render(
         study=study,

@@ -2,38 +2,46 @@
 
 import pandas as pd
 
-from genequorum.report.names import BASELINES, METRICS, model_name
-from genequorum.report.results import Result, with_interval
+from genequorum.evaluate.methods import consensus_set
+from genequorum.report.names import (
+    BASELINES,
+    METRICS,
+    model_name,
+    model_names,
+    plain_name,
+    title,
+    with_interval,
+)
+from genequorum.results.load import ComparisonResults as Result
 
-SETS = r"(?:frequent:)?votes\d+\+|correlation\+|panel\+"
 MOST_GENES = 300
 MOST_PATHWAYS = 60
 
 
-def wide(result: Result, estimate: str) -> pd.DataFrame:
-    """A row for each model, in the order that they were scored."""
-    own = result.metrics.loc[estimate]
-    models = own.index.unique("model")
-    values = own["value"].unstack().loc[models, list(METRICS)].rename(columns=METRICS)
-    accuracy = own.xs("accuracy", level="metric")
-    values.insert(0, "Genes", accuracy["genes"].round().astype(int))
-    values.insert(0, "Model", [model_name(model) for model in models])
-    return values.assign(**{"SD of accuracy": accuracy["sd"], "Best fold": accuracy["best_fold"]})
+def wide(result: Result, estimate: str, which: str) -> pd.DataFrame:
+    """A row for each model that meets the query `which`."""
+    models = result.models(estimate, "accuracy").query(which)
+    values = result.metrics.loc[estimate]["value"].unstack().loc[models.index, list(METRICS)]
+    values.insert(0, "Genes", models["genes"].round().astype(int))
+    values.insert(0, "Model", [model_name(own) for own in models.itertuples()])
+    spread = {"SD of accuracy": models["sd"], "Best fold": models["best_fold"]}
+    return values.rename(columns=METRICS).assign(**spread)
 
 
 def main_scores(result: Result, estimate: str) -> pd.DataFrame:
-    table = wide(result, estimate).drop(columns=["SD of accuracy", "Best fold"])
-    learners = [model for model in table.index if model.startswith("learner:")]
-    order = ("panel", *learners, "borda", "frequent:borda", *BASELINES)
-    table = table.loc[[model for model in order if model in table.index]]
+    table = wide(result, estimate, "classifier == ''").drop(columns=["SD of accuracy", "Best fold"])
+    simple = [model for model in BASELINES if model in table.index]
+    table = table.loc[[*table.index.drop(simple), *simple]]
     table["AUC"] = [with_interval(result.score(model, "auc", estimate), 3) for model in table.index]
     return table
 
 
 def paired_differences(result: Result) -> pd.DataFrame:
     rows = []
-    for model in main_scores(result, "held_out").index.drop("panel", errors="ignore"):
-        row: dict[str, object] = {"Panel minus": model_name(model)}
+    for model, name in (
+        main_scores(result, "held_out")["Model"].drop("panel", errors="ignore").items()
+    ):
+        row: dict[str, object] = {"Panel minus": name}
         for metric in ("auc", "accuracy"):
             own = result.metrics.loc["held_out", model, metric]
             span = f"{own['panel_gain']:+z.3f} ({own['gain_low']:+.3f} to {own['gain_high']:+.3f})"
@@ -44,40 +52,35 @@ def paired_differences(result: Result) -> pd.DataFrame:
 
 
 def set_scores(result: Result, estimate: str) -> pd.DataFrame:
-    table = wide(result, estimate)
-    return table[table.index.str.match(SETS)]
+    return wide(result, estimate, "classifier != '' and role != 'selector'")
 
 
 def selector_scores(result: Result, estimate: str) -> pd.DataFrame:
-    table = wide(result, estimate)
-    own = table.index.str.contains("+", regex=False) & ~table.index.str.match(SETS)
-    return table[own | table.index.str.endswith("borda")]
+    return wide(result, estimate, "role in ('selector', 'fusion')")
 
 
 def grid(result: Result, estimate: str) -> pd.DataFrame:
     """AUC by selector and classifier. A selector that kept no gene has an empty row."""
-    scores = selector_scores(result, estimate)["AUC"]
-    selectors = result.table("voters").query("variant == ''")["selector"].unique()
-    classifiers = list(dict.fromkeys(model.split("+")[1] for model in scores.index if "+" in model))
-    cells = {
-        model_name(classifier): [scores.get(f"{selector}+{classifier}") for selector in selectors]
-        for classifier in classifiers
-    }
+    scores = result.models(estimate).query("role == 'selector' and variant == ''")
     kept = result.table("voters").query("variant == ''").groupby("selector")["genes"].mean()
-    sizes = [f"{kept[name]:,.0f}" if kept[name] else "empty" for name in selectors]
-    names = [model_name(selector) for selector in selectors]
-    return pd.DataFrame({"Selector": names, "Genes, on all samples": sizes, **cells})
+    table = scores.pivot(index="method", columns="classifier", values="value")
+    table = table.reindex(index=kept.index, columns=scores["classifier"].unique())
+    table = table.rename(columns=plain_name)
+    table.insert(0, "Genes, on all samples", [f"{size:,.0f}" if size else "empty" for size in kept])
+    table.insert(0, "Selector", kept.index.map(plain_name))
+    return table
 
 
 def consensus_sets(result: Result, thresholds: list[int]) -> pd.DataFrame:
     own = result.table("votes")
     own = own[own["votes"].isin(thresholds)]
-    prefixes = own["variant"].map(lambda variant: f"{variant}:" if variant else "")
+    names = [model_name(consensus_set(row.votes, row.variant)) for row in own.itertuples()]
+    expected = own["by_chance_at_least"].map("{:,.1f}".format)
     return pd.DataFrame(
         {
-            "Consensus set": (prefixes + "votes" + own["votes"].astype(str)).map(model_name),
+            "Consensus set": names,
             "Genes": own["genes_at_least"],
-            "Expected from random voters": own["by_chance_at_least"].map("{:,.1f}".format),
+            "Expected from random voters": expected,
         }
     )
 
@@ -96,6 +99,7 @@ def panel_genes(result: Result) -> pd.DataFrame:
             "Direction": own["direction"] + " in " + own["in_class"],
             change: own["log2_fold_change" if logged else "mean_difference"],
             "Substitutes (r)": own["substitutes"],
+            "Forced in": own["support"].where(own["forced"].astype(bool)),
         }
     )
     same = ["Id"] if own["gene"].equals(own["symbol"]) else []
@@ -105,7 +109,7 @@ def panel_genes(result: Result) -> pd.DataFrame:
 def class_scores(result: Result, estimate: str) -> pd.DataFrame:
     own = result.table("classes").dropna(axis="columns", how="all")
     own = own[own["estimate"] == estimate].drop(columns="estimate")
-    own["model"] = own["model"].map(model_name)
+    own["model"] = own["model"].map(model_names(result))
     called = {name: own[name].map("{:.1f}".format) for name in own if name.startswith("called ")}
     return own.assign(**called).rename(columns=METRICS | {"model": "Model", "class": "Class"})
 
@@ -127,7 +131,7 @@ def pathways(result: Result) -> pd.DataFrame:
     own = own[own["significant"].astype(bool)].nsmallest(MOST_PATHWAYS, "p_value")
     return pd.DataFrame(
         {
-            "Gene list": own["gene_list"].map(model_name),
+            "Gene list": own["gene_list"].map(model_names(result)),
             "Library": own["library"],
             "Pathway": own["pathway"],
             "Overlap": own["overlap"].astype(str) + " of " + own["pathway_size"].astype(str),
@@ -139,7 +143,7 @@ def pathways(result: Result) -> pd.DataFrame:
 
 def biomarkers(result: Result) -> pd.DataFrame:
     own = result.table("biomarkers").head(MOST_GENES)
-    lists = own["gene_list"].map(model_name)
+    lists = own["gene_list"].map(model_names(result))
     return pd.DataFrame({"Gene list": lists, "Gene": own["symbol"], "Pathways": own["pathways"]})
 
 
@@ -153,7 +157,7 @@ def correlations(result: Result) -> pd.DataFrame:
 def validation(results: list[Result]) -> pd.DataFrame:
     rows = []
     for result in results:
-        for cohort, own in result.table("validation").groupby("cohort"):
+        for (cohort, _), own in result.table("validation").groupby(["cohort", "procedure"]):
             scores = own.set_index("metric")
             first = scores.iloc[0]
             missing = first["genes_missing"].replace(";", ", ")
@@ -163,13 +167,13 @@ def validation(results: list[Result]) -> pd.DataFrame:
             rows.append(
                 {
                     "Cohort": cohort,
-                    "Model": f"{result.title} ({result.recipe}{support})",
+                    "Model": f"{title(result)} ({result.recipe}{support})",
                     "Samples": f"{first['samples']}{left_out}",
                     "AUC": with_interval(scores.loc["auc"]),
-                    "Accuracy": with_interval(scores.loc["accuracy"]),
+                    "Accuracy": with_interval(scores.reindex(["accuracy"]).iloc[0]),
                     "Majority rate": f"{first['majority_rate']:.2f}",
                     "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
-                    "Scale": first["alignment"],
+                    "Procedure": first["alignment"],
                 }
             )
     return pd.DataFrame(rows)

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from genequorum.search.fitness.base import Fitness
-    from genequorum.search.losses import Loss
+    from genequorum.outcome import SubsetLosses
     from genequorum.search.spaces import Box
 
 
@@ -85,10 +84,15 @@ class SubsetObjective(Objective):
     """(1 - size_penalty) x cross-validated loss + size_penalty x share of genes kept."""
 
     def __init__(
-        self, space: Box, budget: int, fitness: Fitness, loss: Loss, size_penalty: float
+        self,
+        space: Box,
+        budget: int,
+        losses: SubsetLosses,
+        size_penalty: float,
+        relevance: Callable[[], np.ndarray],
     ) -> None:
         super().__init__(space, budget)
-        self.fitness, self.loss, self.size_penalty = fitness, loss, size_penalty
+        self.losses, self.size_penalty, self.relevance = losses, size_penalty, relevance
         self.known: dict[bytes, float] = {}
         self.skipped = 0
 
@@ -109,17 +113,14 @@ class SubsetObjective(Objective):
         if new:
             if len(new) < len(masks):
                 masks = masks[[row for row, _ in new.values()]]
-            predictions = self.fitness.predict_each(
+            losses = self.losses(
                 masks, lambda: masks[:0] if parents is None else self.space.decode(parents)
             )
-            for (key, (_, penalty)), prediction in zip(new.items(), predictions, strict=True):
-                self.known[key] = (1 - self.size_penalty) * self.loss(*prediction) + penalty
+            for (key, (_, penalty)), loss in zip(new.items(), losses, strict=True):
+                self.known[key] = (1 - self.size_penalty) * loss + penalty
         return [self.known.get(key, inf) for key in keys]
 
     @cached_property
     def desirability(self) -> np.ndarray:
-        """Each gene's rank by the variance between its class means, scaled to (0, 1)."""
-        members = np.eye(self.fitness.classes, dtype=np.float32)[self.fitness.labels]
-        sums = self.fitness.values @ members
-        between = (sums**2 / np.maximum(members.sum(axis=0), 1)).sum(axis=1)
-        return (between.argsort(kind="stable").argsort() + 0.5) / self.dimensions
+        """Each gene's rank by its relevance, scaled to (0, 1)."""
+        return (self.relevance().argsort(kind="stable").argsort() + 0.5) / self.dimensions

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from genequorum.search.fitness import make_fitness
-from genequorum.search.losses import make_loss
+from genequorum.outcome import Outcome
 from genequorum.search.objective import FunctionObjective, SubsetObjective
 from genequorum.search.selectors import load_selector
-from genequorum.search.spaces import Box, Genome, Panel
+from genequorum.search.spaces import AnySubset, Box, Capped
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class SearchResult:
 
 def run_search(
     values: np.ndarray,
-    labels: np.ndarray,
+    outcome: Outcome,
     folds: np.ndarray,
     *,
     selector: str,
@@ -40,17 +39,20 @@ def run_search(
 ) -> SearchResult:
     """Search the rows of `values`: any subset of them, or at most `max_genes`."""
     select = load_selector(selector, selector_parameters)
-    space: Box = Genome(len(values))
+    space: Box = AnySubset(len(values))
     order = np.arange(len(values))
     if max_genes is not None:
         # Ties go to the first gene. Shuffled, no gene collects votes for its place in the pool.
-        space, order = Panel(len(values), max_genes), rng.permutation(order)
+        space, order = Capped(len(values), max_genes), rng.permutation(order)
         values = values[order]
     seed = int(rng.integers(2**32))
-    fitness = make_fitness(classifier, values, labels, folds, seed=seed, **classifier_parameters)
-    objective = SubsetObjective(
-        space, evaluations, fitness, make_loss(loss, labels, folds), size_penalty
-    )
+    losses = outcome.subset_losses(values, folds, classifier, loss, seed, **classifier_parameters)
+
+    def relevance() -> np.ndarray:
+        targets = outcome.targets
+        return ((values @ targets) ** 2 / np.maximum((targets**2).sum(axis=0), 1)).sum(axis=1)
+
+    objective = SubsetObjective(space, evaluations, losses, size_penalty, relevance)
     select(objective, rng)
     scored = len(objective.known)
     return SearchResult(

@@ -24,7 +24,7 @@ class Box:
         return rows, rng.integers(self.dimensions, size=len(rows))
 
 
-class Genome(Box):
+class AnySubset(Box):
     """A gene is on above 0.5. If none is, the highest is on."""
 
     def decode(self, positions: np.ndarray) -> np.ndarray:
@@ -38,7 +38,7 @@ class Genome(Box):
         positions[cells] = 1 - positions[cells]
 
 
-class Panel(Box):
+class Capped(Box):
     """Of the genes above 0.5, the highest `limit` are on. If none is, the highest is on."""
 
     def __init__(self, dimensions: int, limit: int) -> None:

@@ -1,4 +1,4 @@
-"""Make a comparison's design from the cohort's tables."""
+"""Make a comparison from the cohort's tables."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,22 @@ import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
+from genequorum.names import listed
+from genequorum.outcome import Outcome
 from genequorum.source.gene_ids import locate_genes
-from genequorum.splits.design import Design, fold_masks
-from genequorum.splits.folds import draw_folds, groups_per_class
+from genequorum.splits.comparison import Comparison
+from genequorum.splits.folds import draw_folds, fold_masks
 from genequorum.splits.groups import find_groups, merge_groups
 from genequorum.study.recipe import Folds, Genes
 
+TRAINING = "training"  # the name of the study's own cohort
 
-def cohort_groups(matrix: np.ndarray, samples: pd.DataFrame) -> np.ndarray:
-    return find_groups(matrix, *(samples[name].to_numpy(str) for name in ("patient", "class")))
+
+def with_groups(samples: pd.DataFrame, matrix: np.ndarray, declared: bool) -> pd.DataFrame:
+    """The cohort's table with each sample's `cohort`, and the `group` that it shares folds with."""
+    patients, classes = (samples[name].to_numpy(str) for name in ("patient", "class"))
+    declared = declared or bool((patients != samples.index).mean() > 0.5)
+    return samples.assign(cohort=TRAINING, group=find_groups(matrix, patients, classes, declared))
 
 
 def named_genes(names: Sequence[str], genes: pd.DataFrame, setting: str) -> np.ndarray:
@@ -47,35 +54,46 @@ def candidate_genes(
     return rows, np.searchsorted(rows, forced)
 
 
-def build_design(
+def outer_folds(
+    outcome: Outcome, groups: np.ndarray, batches: np.ndarray, settings: Folds, seed: int
+) -> np.ndarray:
+    units = merge_groups(groups, batches) if settings.by == "batch" else groups
+    return draw_folds(outcome.strata, units, settings.count, settings.repeats, seed)
+
+
+def build_comparison(
     samples: pd.DataFrame,
-    groups: np.ndarray,
-    classes: Sequence[str],
+    columns: np.ndarray,
+    outcome: Outcome,
     candidates: tuple[np.ndarray, np.ndarray],
-    aliquots: str,
     settings: Folds,
     seed: int,
-) -> Design:
-    used = samples["class"].isin(classes)
-    if aliquots == "earliest":
-        used &= samples["replicate"] == ""
-    columns = np.flatnonzero(used)
-    labels = pd.Index(classes).get_indexer(samples["class"].iloc[columns]).astype(np.int64)
-    batches = pd.factorize(samples["batch"].iloc[columns])[0]
-    groups = groups[columns]
+) -> Comparison:
+    """`samples` is the whole cohort's table, and `outcome` belongs to its rows `columns`."""
     if settings.by == "batch" and (samples["batch"] == "").all():
         raise InputError("folds.by is `batch`, but cohort.batch names no column. Name one.")
-    units = merge_groups(groups, batches) if settings.by == "batch" else groups
-    folds = draw_folds(labels, units, settings.count, settings.repeats, seed)
-
+    own, strata = samples.iloc[columns], outcome.strata
+    groups = own["group"].to_numpy()
+    cohorts, batches = (pd.factorize(own[name])[0] for name in ("cohort", "batch"))
+    folds = outer_folds(outcome, groups, batches, settings, seed)
     for test in fold_masks(folds):
-        left = np.bincount(labels[~test], minlength=len(classes))
+        left = np.bincount(strata[~test], minlength=strata.max() + 1)
         if left.min() < 2:
-            scarce = int(left.argmin())
-            raise InputError(
-                f"Class '{classes[scarce]}' has only {groups_per_class(labels, units)[scarce]} "
-                f"independent {settings.by} group(s) once copies and look-alikes are kept "
-                "together, so a training fold would hold fewer than 2 of its samples. "
-                "Add samples, merge the class with another, or leave it out."
-            )
-    return Design(np.array(classes), columns, *candidates, labels, groups, batches, folds)
+            scarce = own[strata == left.argmin()]
+            raise InputError(too_few(scarce, settings.by))
+    return Comparison(outcome, columns, *candidates, groups, cohorts, batches, folds)
+
+
+def too_few(scarce: pd.DataFrame, unit: str) -> str:
+    largest = scarce[scarce["group"] == scarce["group"].mode()[0]]
+    start = f"A training fold would hold fewer than 2 samples of class {scarce['class'].iloc[0]!r}"
+    if unit == "patient" and largest["patient"].nunique() > 1:
+        return (
+            f"{start}, because {listed(largest.index)} are so alike that they seem to be one "
+            "patient's. Name the column of patients (`patient`, or --patient); if each sample is "
+            "another patient's, name the column of sample ids. Remove any exact copies."
+        )
+    return (
+        f"{start}, because whole {unit} groups are held out. Add samples, merge the class with "
+        "another, or leave it out."
+    )

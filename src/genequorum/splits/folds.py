@@ -43,8 +43,18 @@ def assign_folds(
 def draw_folds(
     labels: np.ndarray, groups: np.ndarray, count: int, repeats: int, seed: int
 ) -> np.ndarray:
+    """Repeats x samples. There are no more folds than the smallest stratum has groups.
+
+    A fold without one stratum would be scored by a model that saw more of it than the others did.
+    """
+    count = min(count, max(2, groups_per_class(labels, groups).min()))
     draws = (stream(seed, "folds", repeat) for repeat in range(repeats))
     return np.array([assign_folds(labels, groups, count, rng) for rng in draws])
+
+
+def fold_masks(folds: np.ndarray) -> np.ndarray:
+    """One mask of test samples for each fold of each repeat (the rows of `folds`)."""
+    return np.array([repeat == fold for repeat in folds for fold in range(repeat.max() + 1)])
 
 
 def draw_subsample(

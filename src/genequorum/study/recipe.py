@@ -50,7 +50,7 @@ class Folds(Settings):
     held_out: bool = True
     """Run the recipe inside the folds. Without this, it has apparent scores only."""
     count: FoldCount = 5
-    """Folds in a repeat."""
+    """Folds in a repeat; fewer if a class has fewer patients."""
     repeats: Repeats = 3
     """How often the folds are drawn."""
     by: Literal["patient", "batch"] = "patient"
@@ -88,6 +88,10 @@ class Search(Settings):
     """The most samples that a search sees. The largest classes are cut first."""
     balanced: bool = False
     """Cut every class to the size of the smallest in each round."""
+
+    @property
+    def pool_size(self) -> int | None:
+        return self.pool if self.space == "panel" else None
 
     def rounds_in(self, split: int) -> int:
         return (self.fold_rounds or self.rounds) if split else self.rounds
@@ -170,6 +174,22 @@ class Verdict(Settings):
     """Extra jobs that each run the whole recipe on permuted labels."""
 
 
+class Choosing(Settings):
+    """The sections that choose and fit a panel. None has a default: a job must be given each."""
+
+    search: Search
+    consensus: Consensus
+    final: Final
+
+
+class Scoring(Choosing):
+    """The sections that also score it."""
+
+    apparent: Apparent
+    baselines: Baselines
+    impute: str
+
+
 class Steps(Settings):
     folds: Folds = Folds()
     genes: Genes = Genes()
@@ -194,7 +214,8 @@ class Recipe(Steps):
     aliquots: Literal["earliest", "all"] = "earliest"
     """For TCGA: the earliest non-FFPE aliquot of each patient and tissue, or all of them."""
     impute: Literal["median", "mode", "knn"] = "median"
-    """How missing values are filled from the training fold. `knn` uses 3 neighbours."""
+    """How missing values are filled from the training fold. `knn` fills training samples from
+    3 neighbours, and new ones with the median."""
     average: Literal["positive", "macro"] = "positive"
     """Whether sensitivity and the like refer to the positive class of a pair, or to both."""
     overrides: list[Override] = []

@@ -27,21 +27,21 @@ def normalisation(checks: pd.DataFrame, labels: np.ndarray, classes: Sequence[st
 
 
 def overview(
-    values: np.ndarray,
+    components: pd.DataFrame,
     samples: pd.DataFrame,
     labels: np.ndarray,
     classes: Sequence[str],
     outlying: pd.DataFrame,
 ) -> Figure:
     figure, grid = panels(1 + bool(len(outlying)), size=(4.6, 3.6))
-    dots = draw_pca(grid[0], values, labels, "All samples, all genes")
+    dots = draw_pca(grid[0], components, labels, "All samples, all genes")
     legend(figure, dots, classes, loc="outside lower center", ncols=4, markerscale=1.6)
     if len(outlying):
         worst = outlying.head(4)
         marks = np.zeros(len(labels), dtype=int)
         for mark, batch in reversed(list(enumerate(worst.itertuples(), 1))):
             marks[samples[batch.kind].to_numpy() == batch.name] = mark
-        dots = draw_pca(grid[1], values, marks, "Outlying batches")
+        dots = draw_pca(grid[1], components, marks, "Outlying batches")
         dots[0].set(color=GREY, alpha=0.3)
         names = list(worst["kind"] + " " + worst["name"])
         legend(grid[1], dots[1:], names[: len(dots) - 1], markerscale=1.6)

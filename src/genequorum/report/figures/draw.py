@@ -1,39 +1,31 @@
 """All figures of one recipe and comparison."""
 
-from collections.abc import Sequence
-
-import pandas as pd
 from matplotlib.figure import Figure
 
-from genequorum.evidence.findings import Findings
 from genequorum.report.figures import genes, scores
-from genequorum.search.job import Selection
+from genequorum.results.load import ComparisonResults
 
-UNSUPPORTED = "Unsupported genes: no signal was found in this comparison."
+UNSUPPORTED = "Unsupported genes: this panel was not shown to beat chance."
 
 
-def draw_figures(
-    findings: Findings, selections: Sequence[Selection], evaluations: int, supported: bool
-) -> dict[str, Figure | None]:
-    metrics, sizes, votes = (
-        pd.read_parquet(findings.folder / "tables" / f"{name}.parquet")
-        for name in ("metrics", "sizes", "votes")
-    )
+def gene_figures(result: ComparisonResults) -> dict[str, Figure | None]:
     of_genes = {
-        "pca": genes.pca(findings),
-        "heat_map": genes.heat_map(findings),
-        "box_plots": genes.box_plots(findings),
+        "pca": genes.pca(result),
+        "heat_map": genes.heat_map(result),
+        "box_plots": genes.box_plots(result),
     }
     for figure in of_genes.values():
-        if figure and not supported:
+        if figure and not result.supported:
             figure.suptitle(UNSUPPORTED, fontsize=9)
-    return of_genes | {
-        "baselines": scores.baselines(findings, metrics),
-        "roc": scores.roc(findings, metrics),
-        "consensus_roc": scores.consensus_rocs(findings, metrics),
-        "calibration": scores.calibration(findings),
-        "confusion": scores.confusion_matrix(findings),
-        "sizes": scores.size_curve(findings, sizes),
-        "votes": genes.votes(votes),
-        "convergence": genes.convergence(selections, evaluations),
+    return of_genes | {"votes": genes.votes(result), "convergence": genes.convergence(result)}
+
+
+def score_figures(result: ComparisonResults) -> dict[str, Figure | None]:
+    return {
+        "baselines": scores.baselines(result),
+        "roc": scores.roc(result),
+        "consensus_roc": scores.consensus_rocs(result),
+        "calibration": scores.calibration(result),
+        "confusion": scores.confusion_matrix(result),
+        "sizes": scores.size_curve(result),
     }

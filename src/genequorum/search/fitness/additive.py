@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from genequorum.search.fitness.base import Fitness, Parents, Prediction
-from genequorum.search.fitness.lanes import count_bits, trailing_zeros
+from genequorum.search.fitness.simd import count_bits, trailing_zeros
 
 FEW_GENES = 64  # Summing this many afresh is as quick as finding a sum to start from.
 MOST_SUMS = 160

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from genequorum.search.fitness.additive import Additive
-from genequorum.search.fitness.lanes import (
+from genequorum.search.fitness.simd import (
     WIDTH,
     aligned_zeros,
     interleave,

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from genequorum.search.fitness.base import Fitness, Prediction
-from genequorum.search.fitness.lanes import count_bits
+from genequorum.search.fitness.simd import count_bits
 
 MOST_NODES = 4096
 MOST_BYTES = 128 * 2**20

@@ -10,7 +10,7 @@ from numba import njit
 from genequorum.errors import InputError
 from genequorum.search.fitness.base import Prediction
 from genequorum.search.fitness.distances import DistanceBased
-from genequorum.search.fitness.lanes import (
+from genequorum.search.fitness.simd import (
     WIDTH,
     aligned_zeros,
     if_less,

@@ -1,0 +1,93 @@
+"""Classes, as the rest of the package sees an outcome."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from genequorum.classes.metrics import score
+from genequorum.model.calibration import Softmax, fit_slope
+from genequorum.model.fitting import fit_learner
+from genequorum.model.learners import softmax
+from genequorum.outcome import Learner, Prediction, SubsetLosses
+from genequorum.ranks import rank_pairs
+from genequorum.search.fitness import make_fitness
+from genequorum.splits.folds import groups_per_class
+
+
+@dataclass(frozen=True)
+class Classes:
+    labels: np.ndarray
+    """Each sample's place in `names`."""
+    names: np.ndarray
+    positive: int | None = None
+    """The class that sensitivity and the like refer to. Without one, they are macro averages."""
+    headline = "auc"
+
+    def take(self, samples: np.ndarray) -> Self:
+        return replace(self, labels=self.labels[samples])
+
+    @property
+    def strata(self) -> np.ndarray:
+        return self.labels
+
+    @property
+    def targets(self) -> np.ndarray:
+        return np.eye(len(self.names), dtype=np.float32)[self.labels]
+
+    @property
+    def priors(self) -> np.ndarray:
+        return np.bincount(self.labels, minlength=len(self.names)) / len(self.labels)
+
+    def screen(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        from genequorum.classes.moderated_t import moderated_t  # SciPy, which a search can spare
+
+        return moderated_t(values, self.labels)
+
+    def subset_losses(
+        self, values: np.ndarray, folds: np.ndarray, fitness: Any, loss: str, seed: int, **own: Any
+    ) -> SubsetLosses:
+        from genequorum.search.losses import make_loss  # Numba, which only a search needs
+
+        classifier = make_fitness(fitness, values, self.labels, folds, seed=seed, **own)
+        loss_of = make_loss(loss, self.labels, folds)
+        return lambda masks, parents: (
+            loss_of(*prediction) for prediction in classifier.predict_each(masks, parents)
+        )
+
+    def fit(
+        self, samples: np.ndarray, model: str, chosen: Mapping[str, float], seed: int
+    ) -> Learner:
+        return fit_learner(model, samples, self.labels, len(self.names), chosen, seed)
+
+    def calibrate(self, model: str, scores: np.ndarray | None = None) -> Softmax:
+        # Ridge weighs the classes equally, so its scores lack their shares.
+        offsets = np.log(np.maximum(self.priors, 1e-12)) * (model == "ridge")
+        return Softmax(1.0 if scores is None else fit_slope(scores, self.labels, offsets), offsets)
+
+    def losses(self, scores: np.ndarray) -> np.ndarray:
+        """The Brier score, with the classes weighed equally."""
+        probabilities = softmax(self.calibrate("ridge", scores).slope * scores)
+        errors = ((probabilities - self.targets) ** 2).sum(axis=1)
+        return errors / (len(self.names) * self.priors[self.labels])
+
+    def guess(self, count: int) -> Prediction:
+        return Prediction(np.full(count, self.priors.argmax()), np.tile(self.priors, (count, 1)))
+
+    def concordance(self, scores: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return rank_pairs(scores, self.targets[order])
+
+    def metrics(self, prediction: Prediction) -> dict[str, np.ndarray]:
+        return score(prediction.scores, prediction.decisions, self.labels, self.positive)
+
+    def effective_size(self, metric: str, groups: np.ndarray) -> float:
+        patients = groups_per_class(self.labels, groups)
+        balanced = len(patients) ** 2 / (1 / patients).sum()
+        if metric == "auc":
+            return 0.75 * balanced  # matches the Mann-Whitney variance at 0.5
+        if metric == "accuracy":
+            return len(np.unique(groups))
+        if self.positive is not None and metric in ("sensitivity", "specificity"):
+            return patients[self.positive if metric == "sensitivity" else 1 - self.positive]
+        return balanced

@@ -1,0 +1,37 @@
+"""Which model a score belongs to."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    role: str
+    """`panel`, `fusion`, `selector`, `consensus`, `baseline`, `learner`, `size` or `raw`."""
+    method: str
+    """What chose the genes or, for a `learner`, which part of the ensemble it is."""
+    classifier: str = ""
+    """Blank for the method's own."""
+    variant: str = ""
+    min_votes: int = 0
+
+    @property
+    def label(self) -> str:
+        """The `model` column of the tables, such as `frequent:votes5+knn`. It is never parsed."""
+        prefix = "learner" if self.role == "learner" else self.variant
+        name = f"{prefix}:" * bool(prefix) + self.method + str(self.min_votes or "")
+        return name + f"+{self.classifier}" * bool(self.classifier)
+
+    def columns(self) -> dict[str, str | int]:
+        return self._asdict()
+
+
+PANEL = Method("panel", "panel")
+BORDA = Method("fusion", "borda")
+RAW = Method("raw", "uncalibrated")  # the panel's own scores, which calibrate the frozen model
+
+
+def baseline(name: str) -> Method:
+    return Method("baseline", name)
+
+
+def consensus_set(votes: int, variant: str) -> Method:
+    return Method("consensus", "votes", variant=variant, min_votes=votes)

@@ -1,1 +1,0 @@
-"""Whether there is signal, whether the genes are stable, and what else could explain them."""

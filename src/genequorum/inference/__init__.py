@@ -1,0 +1,1 @@
+"""Statistical tests: whether there is signal, and what else could explain it."""

@@ -1,0 +1,37 @@
+"""Turn scores into probabilities with one slope, fitted on samples that the scores never saw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genequorum.model.learners import log_softmax, softmax
+from genequorum.outcome import Prediction
+
+# Above zero, so that samples keep their order even where there is no signal.
+SLOPES = (0.02, 20.0)
+
+
+@dataclass(frozen=True)
+class Softmax:
+    slope: float
+    offsets: np.ndarray
+    """Log class shares for a class-balanced learner; otherwise zeros."""
+
+    def apply(self, scores: np.ndarray) -> Prediction:
+        probabilities = softmax(self.slope * scores + self.offsets)
+        return Prediction(probabilities.argmax(axis=1), probabilities)
+
+
+def fit_slope(scores: np.ndarray, labels: np.ndarray, offsets: np.ndarray) -> float:
+    """`scores` is samples x classes, with any leading axes for repeats."""
+    from scipy.optimize import minimize_scalar  # slow to import, and `predict` can spare it
+
+    n_classes = scores.shape[-1]
+    # Platt's soft targets keep the slope finite when the classes separate.
+    doubt = (1 / (np.bincount(labels)[labels] + 2))[:, None]
+    targets = np.where(np.eye(n_classes, dtype=bool)[labels], 1 - doubt, doubt / (n_classes - 1))
+
+    def loss(log_slope: float) -> float:
+        return -(targets * log_softmax(np.exp(log_slope) * scores + offsets)).mean()
+
+    return float(np.exp(minimize_scalar(loss, bounds=np.log(SLOPES), method="bounded").x))

@@ -1,0 +1,117 @@
+"""Choices that are made in inner folds of the training samples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from genequorum.model.learners import softmax
+from genequorum.model.model import Model
+from genequorum.model.resample import prepare
+from genequorum.outcome import Calibration
+from genequorum.search.screen import rank_genes
+from genequorum.seeds import derive_seed, stream
+from genequorum.splits.folds import assign_folds, fold_masks
+from genequorum.splits.samples import Samples
+from genequorum.study.recipe import Final
+
+INNER_FOLDS = 5
+SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50)
+SVM_COSTS = (0.1, 1.0, 10.0, 100.0, 1000.0)
+RIDGE = Final()
+
+
+@dataclass(frozen=True)
+class Tuning:
+    size: int
+    calibration: Calibration | None = None
+    chosen: Mapping[str, float] = field(default_factory=dict)
+
+
+def fit_model(training: Samples, final: Final, tuning: Tuning, seed: int) -> Model:
+    """On all the genes of `training`, which come best first."""
+    kind = final.model if len(training.values) else "ridge"
+    scaled, scaling = prepare(training, final.resample, derive_seed(seed, "smote"))
+    samples = scaled.values.T.astype(np.float64)
+    learner = scaled.outcome.fit(samples, kind, tuning.chosen, derive_seed(seed, "learner"))
+    calibration = tuning.calibration or training.outcome.calibrate(kind)
+    return Model(training.new_fills(), scaling, learner, calibration)
+
+
+def top_genes(ranking: np.ndarray, forced: np.ndarray, size: int) -> np.ndarray:
+    free = ranking[~np.isin(ranking, forced)]
+    return np.concatenate([forced, free[: max(size - len(forced), 0)]])
+
+
+def inner_folds(training: Samples, seed: int) -> Iterator[tuple[np.ndarray, Samples, np.ndarray]]:
+    """The test mask, training samples and test values of each inner fold."""
+    rng = stream(seed, "inner")
+    folds = assign_folds(training.outcome.strata, training.groups, INNER_FOLDS, rng)
+    for test in fold_masks(folds[None]):
+        yield test, training.take(~test), training.values.compress(test, axis=1)
+
+
+def tune_size(training: Samples, forced: np.ndarray, sizes: Sequence[int], seed: int) -> Tuning:
+    """The smallest size within one standard error of the best, and its ridge's calibration.
+
+    The screen stands in for the searches and is redone in each inner fold: genes that were voted
+    on all the training samples would make large panels, and every score, look too good.
+    """
+    outcome, row = training.outcome, 0
+    scores = np.zeros((len(sizes), *outcome.targets.shape))
+    for test, inner, values in inner_folds(training, seed):
+        ranking = rank_genes(inner)
+        for own, size in zip(scores, sizes, strict=True):
+            genes = top_genes(ranking, forced, size)
+            model = fit_model(inner.of_genes(genes), RIDGE, Tuning(size), seed)
+            own[test] = model.scores(values[genes])
+    if len(sizes) > 1:
+        losses = np.array([outcome.losses(own) for own in scores])
+        best = losses[losses.mean(axis=1).argmin()]
+        error = best.std() / np.sqrt(len(np.unique(training.groups)))
+        row = int(np.argmax(losses.mean(axis=1) <= best.mean() + error))
+    return Tuning(sizes[row], outcome.calibrate("ridge", scores[row]))
+
+
+def ensemble_settings(position: np.ndarray) -> dict[str, float]:
+    cost, width, trees, depth, share, weight = np.clip(position, 0, 1).tolist()
+    return {
+        "cost": 10 ** (4 * cost - 1),
+        "width": 10 ** (3 * width - 2),
+        "trees": round(20 + 80 * trees),
+        "depth": round(2 + 18 * depth),
+        "breadth": 4 ** (2 * share - 1),
+        "forest_weight": weight,
+    }
+
+
+def tune_learner(training: Samples, final: Final, seed: int) -> Tuning:
+    """Hyperparameters of the SVM or the ensemble, by inner cross-validated error."""
+    from genequorum.search.run import minimise  # Numba, which the ridge can spare
+
+    targets, folds = training.outcome.targets, []
+    for test, inner, values in inner_folds(training, seed):
+        scaled, scaling = prepare(inner, final.resample, seed)
+        known = scaled.values.T.astype(np.float64)
+        folds.append((test, scaled.outcome, known, scaling.apply(values).T))
+
+    def error(chosen: Mapping[str, float]) -> float:
+        probabilities = np.zeros(targets.shape)
+        for test, outcome, known, unknown in folds:
+            learner = outcome.fit(known, final.model, chosen, seed)
+            probabilities[test] = softmax(learner.scores(unknown))
+        wrong = probabilities.argmax(axis=1) != targets.argmax(axis=1)
+        # The squared error only breaks ties.
+        return float(wrong.mean() + 1e-4 * ((probabilities - targets) ** 2).sum(axis=1).mean())
+
+    if final.model == "svm":
+        grid = [{"cost": cost, "width": 1.0} for cost in SVM_COSTS]
+        return Tuning(len(training.values), chosen=min(grid, key=error))
+    position, _ = minimise(
+        lambda position: error(ensemble_settings(position)),
+        6,
+        selector=final.tuner,
+        evaluations=final.tuner_evaluations,
+        rng=stream(seed, "tuner"),
+    )
+    return Tuning(len(training.values), chosen=ensemble_settings(position))

@@ -1,0 +1,83 @@
+"""What is predicted. Splits, searches, votes, fits and tests know an outcome only by this."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+SubsetLosses = Callable[[np.ndarray, Callable[[], np.ndarray]], Iterable[float]]
+"""The loss of each row of masks. The second argument gives the masks that they came from."""
+
+
+class Prediction(NamedTuple):
+    decisions: np.ndarray
+    scores: np.ndarray
+    """Samples x the columns of the outcome's `targets`. For classes, probabilities."""
+
+
+class Learner(Protocol):
+    def scores(self, samples: np.ndarray) -> np.ndarray: ...
+
+
+class Calibration(Protocol):
+    def apply(self, scores: np.ndarray) -> Prediction: ...
+
+
+class Outcome(Protocol):
+    """A frozen dataclass with an entry for each sample. All `values` are genes x samples."""
+
+    headline: str
+    """The metric that leads the report."""
+
+    def take(self, samples: np.ndarray) -> Self:
+        """These samples' outcomes, in this order. A reordering is a permutation."""
+
+    @property
+    def strata(self) -> np.ndarray:
+        """Numbers from 0 that folds and subsamples keep in proportion."""
+
+    @property
+    def targets(self) -> np.ndarray:
+        """Samples x columns: what a linear model is regressed on."""
+
+    def screen(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        """Each gene's signed statistic, for one contrast after another."""
+
+    def subset_losses(
+        self, values: np.ndarray, folds: np.ndarray, fitness: Any, loss: str, seed: int, **own: Any
+    ) -> SubsetLosses:
+        """Cross-validate subsets of the standardised `values` with a fitness of this outcome."""
+
+    def fit(
+        self, samples: np.ndarray, model: str, chosen: Mapping[str, float], seed: int
+    ) -> Learner:
+        """A deployable learner, from standardised samples x genes."""
+
+    def calibrate(self, model: str, scores: np.ndarray | None = None) -> Calibration:
+        """From a learner's out-of-fold scores or, without any, from the outcome alone."""
+
+    def losses(self, scores: np.ndarray) -> np.ndarray:
+        """Each sample's loss once these out-of-fold scores are calibrated."""
+
+    def guess(self, count: int) -> Prediction:
+        """The best answer without any gene."""
+
+    def concordance(self, scores: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rightly ordered pairs and all pairs, where `scores` are those of the samples `order`."""
+
+    def metrics(self, prediction: Prediction) -> dict[str, np.ndarray]:
+        """Each metric, over any leading axes. NaN where these samples cannot give it."""
+
+    def effective_size(self, metric: str, groups: np.ndarray) -> float:
+        """The number of coin tosses that a metric is as uncertain as."""
+
+
+def association(values: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """Each row's largest plain t statistic against a target, whatever the other rows hold."""
+
+    def unit(rows: np.ndarray) -> np.ndarray:
+        centred = rows - rows.mean(axis=1, keepdims=True, dtype=np.float64)
+        return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-20)
+
+    explained = ((unit(values) @ unit(outcome.targets.T).T) ** 2).max(axis=1)
+    return np.sqrt(explained * max(values.shape[1] - 2, 0) / np.maximum(1 - explained, 1e-12))

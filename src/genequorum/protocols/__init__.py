@@ -1,0 +1,1 @@
+"""What only the reproduced papers use. The default recipe needs none of it."""

@@ -1,0 +1,28 @@
+"""Ranks, and the pairs of samples that a score puts in the right order."""
+
+import numpy as np
+
+
+def midranks(values: np.ndarray, axis: int) -> np.ndarray:
+    """From 0, with ties sharing their mean. Importing SciPy's would double a short job's time."""
+    values = np.moveaxis(values, axis, -1)
+    order = values.argsort(axis=-1)
+    ordered, places = np.take_along_axis(values, order, axis=-1), np.arange(values.shape[-1])
+    starts = np.ones(values.shape, dtype=bool)
+    starts[..., 1:] = ordered[..., 1:] != ordered[..., :-1]
+    first = np.maximum.accumulate(starts * places, axis=-1)
+    ends = np.where(np.roll(starts, -1, axis=-1), places, len(places))
+    last = np.minimum.accumulate(ends[..., ::-1], axis=-1)[..., ::-1]
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, (first + last) / 2, axis=-1)
+    return np.moveaxis(ranks, -1, axis)
+
+
+def rank_pairs(scores: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column: how often a member outscores another sample, and out of how many pairs.
+
+    Both are (..., samples, columns). The ratio of the two results is the AUC.
+    """
+    inside = members.sum(axis=-2, dtype=np.float64)
+    wins = (midranks(scores, -2) * members).sum(axis=-2) - inside * (inside - 1) / 2
+    return wins, inside * (members.shape[-2] - inside)

@@ -1,0 +1,95 @@
+"""Everything that the jobs of one recipe and comparison found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from genequorum.artifacts import read_json
+from genequorum.classes.comparisons import positive_of
+from genequorum.classes.outcome import Classes
+from genequorum.consensus.votes import Ballot, load_ballots
+from genequorum.evaluate.methods import consensus_set
+from genequorum.evaluate.predictions import Predictions
+from genequorum.search.selection import Selection, load_selections
+from genequorum.splits.comparison import ALL_SAMPLES, Comparison
+from genequorum.splits.samples import Samples
+from genequorum.study.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Findings:
+    recipe: Recipe
+    comparison: Comparison
+    outcome: Classes
+    positive: int | None
+    """The class that a pair's directions and curves refer to, even with macro averages."""
+    matrix: np.ndarray
+    genes: pd.DataFrame
+    """A row for each of the comparison's genes."""
+    sample_table: pd.DataFrame
+    selections: Sequence[Selection]
+    ballots: Sequence[Ballot]
+    """Of all samples: the ballot, then any variants."""
+    predictions: Mapping[str, Predictions]
+    """By estimate. The one that may be a headline comes first."""
+    chosen: Mapping[int, Mapping[str, Any]]
+    correlations: Mapping[str, float]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.outcome.names.tolist()
+
+    @cached_property
+    def samples(self) -> Samples:
+        return self.comparison.samples(self.matrix).filled(self.recipe.impute)
+
+    @property
+    def panel(self) -> np.ndarray:
+        return np.array(self.chosen[ALL_SAMPLES]["genes"]["panel"], dtype=np.int64)
+
+    @cached_property
+    def in_folds(self) -> dict[str, list[np.ndarray]]:
+        """The genes that the panel, and each selecting baseline, had in each outer fold."""
+        found: dict[str, list[np.ndarray]] = {}
+        for split in sorted(self.chosen)[1:]:
+            for model, genes in self.chosen[split]["genes"].items():
+                found.setdefault(model, []).append(np.array(genes, dtype=np.int64))
+        return found
+
+    def gene_lists(self) -> dict[str, np.ndarray]:
+        """The consensus sets, or the panel where the recipe has none."""
+        return {
+            consensus_set(votes, ballot.variant).label: ballot.at_least(votes)
+            for ballot in self.ballots
+            for votes in self.recipe.consensus.thresholds
+        } or {"panel": self.panel}
+
+
+def load_findings(recipe: Recipe, named: str | None, normalised: Path, files: Any) -> Findings:
+    """`named` is the study's positive class, and `files` has the paths that the jobs wrote."""
+    comparison = Comparison.load(files.comparison, Classes)
+    outcome = cast(Classes, comparison.outcome)
+    positive = positive_of(outcome.names.tolist(), named)
+    outcome = replace(outcome, positive=None if recipe.average == "macro" else positive)
+    estimates = groupby(files.predictions, lambda path: Path(path).name.partition(".")[0])
+    parts = [read_json(path) for path in files.chosen]
+    return Findings(
+        recipe,
+        comparison,
+        outcome,
+        positive,
+        np.load(normalised / "matrix.npy", mmap_mode="r"),
+        pd.read_parquet(normalised / "genes.parquet")[["gene", "symbol"]].iloc[comparison.genes],
+        pd.read_parquet(normalised / "grouped.parquet").iloc[comparison.columns],
+        load_selections(files.searches),
+        load_ballots(files.ballots)[ALL_SAMPLES],
+        {estimate: Predictions.load(paths, outcome) for estimate, paths in estimates},
+        {int(split): own for part in parts for split, own in part["splits"].items()},
+        parts[-1]["correlations"],  # of the apparent estimate, which comes last
+    )

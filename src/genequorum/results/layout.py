@@ -1,0 +1,19 @@
+"""The tables of a results folder. Light enough for the Snakefile to import."""
+
+from collections.abc import Iterable
+
+HEADLINES = ("metrics", "panels", "verdicts", "predictions")
+BY_COMPARISON = (
+    *HEADLINES,
+    *("classes", "sizes", "stability", "confounders", "samples_used", "fold_panels"),
+    *("gene_lists", "votes", "voters", "searches", "correlations"),
+)
+OF_THE_COHORT = ("cohort_classes", "dropped", "outlying_batches")
+OF_PATHWAYS = ("enrichment", "biomarkers")
+PLOTTED = ("roc", "convergence", "pca", "panel_values")  # only in each comparison's own folder
+TABLES = (*BY_COMPARISON, *OF_THE_COHORT, *OF_PATHWAYS, "validation", *PLOTTED)
+ABOUT = "tables/about.json"
+
+
+def table_paths(names: Iterable[str]) -> list[str]:
+    return [f"{name}.tsv" if name in HEADLINES else f"tables/{name}.tsv" for name in names]

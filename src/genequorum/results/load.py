@@ -1,0 +1,142 @@
+"""A results folder as DataFrames. Users, figures, the report and the workbook all read this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genequorum.artifacts import read_json, write_tsv
+from genequorum.errors import InputError
+from genequorum.results.layout import ABOUT, TABLES, table_paths
+
+# These stay text even where a gene, a class or a sample is called `NA` or `01`.
+TEXT = (
+    *("recipe", "comparison", "cohort", "sample", "patient", "confounder", "name", "reason"),
+    *("model", "method", "classifier", "variant", "selector", "fitness", "library", "pathway"),
+    *("gene", "symbol", "gene_list", "substitutes", "genes_missing", "pathways"),
+    *("classes", "class", "in_class", "positive", "truth", "prediction"),
+)
+
+
+def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+    for path, table in zip(table_paths(tables), tables.values(), strict=True):
+        write_tsv(folder / path, table)
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    text = dict.fromkeys([*TEXT, *["genes"] * (path.stem == "enrichment")], str)
+    table = pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values=[""])
+    return table.fillna(dict.fromkeys(text, ""))
+
+
+class Results:
+    """Each table is an attribute named after its file, such as `panels` or `confounders`."""
+
+    metrics: pd.DataFrame
+    panels: pd.DataFrame
+    verdicts: pd.DataFrame
+    predictions: pd.DataFrame
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        paths = zip(TABLES, table_paths(TABLES), strict=True)
+        self.paths = {name: folder / path for name, path in paths if (folder / path).is_file()}
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in (paths := vars(self).get("paths", {})):
+            raise AttributeError(f"These results have no table {name!r}, only: {', '.join(paths)}.")
+        return vars(self).setdefault(name, read_table(paths[name]))
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.paths]
+
+    def __repr__(self) -> str:
+        return f"Results in {self.folder}: {', '.join(self.paths)}"
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in self.paths}
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        """How the cohort was read and normalised, with notes, releases and checksums."""
+        return read_json(self.folder / ABOUT)
+
+    @cached_property
+    def comparisons(self) -> list["ComparisonResults"]:
+        keys = self.verdicts[["recipe", "comparison"]].to_numpy()
+        return [ComparisonResults(recipe, comparison, self) for recipe, comparison in keys]
+
+
+@dataclass(frozen=True)
+class ComparisonResults:
+    """One recipe on one comparison."""
+
+    recipe: str
+    comparison: str
+    study: Results
+
+    def table(self, name: str) -> pd.DataFrame:
+        whole = getattr(self.study, name)
+        own = (whole["recipe"] == self.recipe) & (whole["comparison"] == self.comparison)
+        return whole[own].drop(columns=["recipe", "comparison"])
+
+    @cached_property
+    def verdict(self) -> pd.Series:
+        return self.table("verdicts").iloc[0]
+
+    @property
+    def supported(self) -> bool:
+        return self.verdict["support"] == "supported"
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return self.table("samples_used")["class"].tolist()
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        return self.table("metrics").set_index(["estimate", "model", "metric"])
+
+    @cached_property
+    def estimates(self) -> list[str]:
+        """The one that may be a headline comes first."""
+        return self.metrics.index.unique("estimate").tolist()
+
+    @property
+    def frozen(self) -> bool:
+        """Only a model with a held-out score is saved."""
+        return "held_out" in self.estimates
+
+    def score(
+        self, model: str, metric: str = "auc", estimate: str = "held_out"
+    ) -> pd.Series | None:
+        key = (estimate, model, metric)
+        return self.metrics.loc[key] if key in self.metrics.index else None
+
+    def models(self, estimate: str, metric: str = "auc") -> pd.DataFrame:
+        """A row for each model, in the order that they were scored."""
+        own = self.table("metrics")
+        return own[(own["estimate"] == estimate) & (own["metric"] == metric)].set_index("model")
+
+    @cached_property
+    def best_baseline(self) -> pd.Series | None:
+        simple = self.models("held_out").query("role == 'baseline' and classifier == ''")
+        return simple.loc[simple["value"].idxmax()] if len(simple) else None
+
+    @cached_property
+    def held_out_twin(self) -> "ComparisonResults | None":
+        """These results if they have a held-out score; else the same comparison's that have."""
+        others = [one for one in self.study.comparisons if one.comparison == self.comparison]
+        ranked = [self, *sorted(others, key=lambda one: one.recipe != "panel")]
+        return next((one for one in ranked if one.score("panel") is not None), None)
+
+
+def load_results(folder: str | Path) -> Results:
+    """Open the results folder of a finished run. Tables are read when they are first used."""
+    results = Results(Path(folder).absolute())
+    if "verdicts" not in results.paths:
+        raise InputError(f"{folder} holds no results. Give the `out` folder of a finished run.")
+    return results

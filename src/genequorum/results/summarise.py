@@ -1,0 +1,136 @@
+"""One recipe on one comparison, as a results folder of its own. `gather` joins these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genequorum.artifacts import read_json, write_text
+from genequorum.cohort.cohort import Cohort
+from genequorum.cohort.patients import column
+from genequorum.evaluate.external import COLUMNS, external_tests
+from genequorum.inference.permutation import PermutationTest
+from genequorum.inference.verdicts import Verdict, holm
+from genequorum.model.frozen import FrozenModel
+from genequorum.names import is_plain
+from genequorum.normalise.scale import detect_scale
+from genequorum.results.findings import Findings
+from genequorum.results.freeze import freeze
+from genequorum.results.genes import gene_tables, stability_table
+from genequorum.results.load import write_tables
+from genequorum.results.plotted import plotted_tables
+from genequorum.results.scores import (
+    confounders,
+    held_out_predictions,
+    prediction_rows,
+    score_tables,
+)
+from genequorum.splits.folds import groups_per_class
+from genequorum.study.data import NormaliseSettings
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a comparison's results take from the rest of the study."""
+
+    recipe: str
+    comparison: str
+    study: str
+    study_seed: int
+    seed: int
+    label: str
+    confounders: Sequence[str]
+    cohort: Cohort
+    normalised: Path
+    external: Mapping[str, tuple[Cohort, NormaliseSettings]]
+    tests: Mapping[str, PermutationTest]
+    """Of each of the recipe's comparisons."""
+    permuted: Sequence[float]
+
+    def verdict(self, findings: Findings, metrics: pd.DataFrame) -> Verdict:
+        adjusted = holm(np.array([test.p_value for test in self.tests.values()]))
+        metric, at = findings.outcome.headline, list(self.tests).index(self.comparison)
+        panel = metrics.query("estimate == 'held_out' and model == 'panel' and metric == @metric")
+        size = findings.outcome.effective_size(metric, findings.comparison.groups)
+        score = panel[["value", "low", "high"]].mean()
+        return Verdict(self.tests[self.comparison], adjusted[at], score, size, self.permuted)
+
+    def model_fields(self, findings: Findings) -> dict[str, Any]:
+        frozen, record = (
+            read_json(self.normalised / f"{n}.json") for n in ("frozen", "normalisation")
+        )
+        symbols = pd.read_parquet(self.normalised / "genes.parquet").set_index("gene")["symbol"]
+        sections = {"folds", "search", "consensus", "final"}
+        return {
+            "study": self.study,
+            "other_classes": [name for name in self.cohort.classes if name not in findings.classes],
+            "scale_detected": detect_scale(self.cohort.values).scale == record["scale"],
+            "normalisation": frozen,
+            "normalisation_symbols": symbols.reindex(frozen["genes"], fill_value="").tolist(),
+            "provenance": {
+                "seed": self.study_seed,
+                "recipe": self.recipe,
+                "settings": findings.recipe.model_dump(mode="json", include=sections),
+                "versions": record["versions"],
+            },
+        }
+
+
+def external_tables(
+    findings: Findings, frozen: FrozenModel, context: Context
+) -> tuple[list[dict], list[pd.DataFrame]]:
+    """The rows of scores, and the predictions that `predict` gives."""
+    rows, predictions, positive = [], [], findings.outcome.positive
+    for name, (cohort, settings) in context.external.items():
+        for test in external_tests(name, cohort, settings, context.cohort, frozen, positive):
+            rows += list(test.rows())
+            if test.prediction and test.procedure == "frozen":
+                samples = test.samples.assign(cohort=name)
+                predictions += [
+                    prediction_rows(findings, samples, test.outcome.labels, test.prediction)
+                ]
+    return rows, predictions
+
+
+def summarise(findings: Findings, context: Context, folder: Path) -> None:
+    tables = score_tables(findings) | {"stability": stability_table(findings)}
+    verdict = context.verdict(findings, tables["metrics"])
+    stability = tables["stability"].query("model == 'panel'")["stability"].mean()
+    positive = "" if findings.positive is None else findings.classes[findings.positive]
+    row = {"classes": ";".join(findings.classes), **verdict.row(stability), "positive": positive}
+
+    predictions = held_out_predictions(findings)
+    validation: list[dict] = []
+    if "held_out" in findings.predictions:
+        about = context.model_fields(findings)
+        frozen = freeze(findings, verdict, tables["metrics"], context.seed, about)
+        write_text(folder / "model.json", frozen.model_dump_json(indent=1) + "\n")
+        write_text(folder / "card.txt", "\n".join(frozen.card) + "\n")
+        validation, external = external_tables(findings, frozen, context)
+        predictions += external
+
+    labels, given = (
+        findings.outcome.labels,
+        context.cohort.columns.iloc[findings.comparison.columns],
+    )
+    named = given[[column(given, name, "the sample table").name for name in context.confounders]]
+    used = {
+        "class": findings.classes,
+        "samples": np.bincount(labels),
+        "independent_groups": groups_per_class(labels, findings.comparison.groups),
+    }
+    logged = read_json(context.normalised / "normalisation.json")["logged"]
+    tables |= gene_tables(findings, verdict.supported, logged) | plotted_tables(findings)
+    tables |= {
+        "verdicts": pd.DataFrame([row]),
+        "predictions": pd.concat(predictions),
+        "validation": pd.DataFrame(validation, columns=COLUMNS.split()),
+        "samples_used": pd.DataFrame(used),
+        # Sex is no confounder where it is the class.
+        "confounders": confounders(findings, named, ["sex"] * is_plain(context.label, "sex")),
+    }
+    keys = {"recipe": context.recipe, "comparison": context.comparison}
+    write_tables(folder, {name: own.assign(**keys)[[*keys, *own]] for name, own in tables.items()})

@@ -1,0 +1,120 @@
+"""One search on its own subsample, and the batches of them that make a job."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from genequorum.artifacts import FilePath, read_arrays, write_arrays
+from genequorum.seeds import stream
+from genequorum.splits.comparison import Comparison
+from genequorum.splits.folds import assign_folds, draw_subsample
+from genequorum.splits.samples import Samples
+from genequorum.splits.scaling import standardised
+from genequorum.study.recipe import Search
+
+TRACE_POINTS = 100
+
+
+class Task(NamedTuple):
+    selector: str
+    classifier: str
+    split: int
+    round: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    selector: str
+    classifier: str
+    split: int
+    round: int
+    genes: np.ndarray
+    cost: float
+    trace: np.ndarray
+    """The best cost at each hundredth of the budget."""
+    scored: int
+    remembered: int
+    skipped: int
+
+
+def tasks_of(settings: Search, split: int) -> list[Task]:
+    return [
+        Task(selector, classifier, split, round)
+        for selector in settings.selectors
+        for classifier in settings.fitness
+        for round in range(settings.rounds_in(split))
+    ]
+
+
+def select_genes(
+    training: Samples, genes: np.ndarray, settings: Search, seed: int, task: Task
+) -> Selection:
+    """Search the rows of `training`, which are the comparison's `genes`."""
+    from genequorum.search.run import run_search  # Numba, which readers of selections can spare
+
+    rng = stream(seed, "search", *task)
+    drawn = draw_subsample(
+        training.outcome.strata,
+        rng,
+        share=settings.subsample,
+        limit=settings.max_samples,
+        balanced=settings.balanced,
+    )
+    seen, parameters = training.take(drawn), dict(settings.fitness[task.classifier])
+    found = run_search(
+        standardised(seen.values),
+        seen.outcome,
+        assign_folds(seen.outcome.strata, seen.groups, settings.inner_folds, rng),
+        selector=task.selector,
+        classifier=parameters.pop("estimator", task.classifier),  # from Python, an object
+        evaluations=settings.evaluations,
+        rng=rng,
+        max_genes=settings.max_genes if settings.space == "panel" else None,
+        loss=settings.loss,
+        size_penalty=settings.size_penalty,
+        selector_parameters=settings.selectors[task.selector],
+        classifier_parameters=parameters,
+    )
+    marks = np.ceil(np.linspace(0, len(found.trace), TRACE_POINTS + 1)[1:]).astype(int) - 1
+    kept = {"genes": genes[found.genes], "trace": found.trace[marks]}
+    return Selection(*task, **vars(found) | kept)
+
+
+def run_tasks(
+    matrix: np.ndarray,
+    comparison: Comparison,
+    pools: np.ndarray,
+    settings: Search,
+    impute: str,
+    seed: int,
+    tasks: Iterable[Task],
+) -> list[Selection]:
+    tests, found = comparison.test_masks(), []
+    for split, own in groupby(sorted(tasks, key=lambda task: task.split), lambda task: task.split):
+        genes = np.sort(pools[split])  # so that a gene's place says nothing of its rank
+        training, _ = comparison.samples(matrix, genes).hold_out(tests[split], impute)
+        found += [select_genes(training, genes, settings, seed, task) for task in own]
+    return found
+
+
+def save_selections(path: FilePath, selections: Sequence[Selection]) -> None:
+    columns = {f.name: [getattr(one, f.name) for one in selections] for f in fields(Selection)}
+    genes = columns.pop("genes")
+    ends = np.cumsum([len(chosen) for chosen in genes], dtype=int)
+    write_arrays(path, {**columns, "ends": ends, "genes": np.concatenate([ends[:0], *genes])})
+
+
+def load_selections(paths: Iterable[FilePath]) -> list[Selection]:
+    """In one order, however they were packed into jobs."""
+    selections = []
+    for path in paths:
+        arrays = read_arrays(path)
+        genes = np.split(arrays.pop("genes"), arrays.pop("ends"))[:-1]
+        for row, chosen in enumerate(genes):
+            own = {name: column[row] for name, column in arrays.items()}
+            plain = {name: cell if cell.ndim else cell.item() for name, cell in own.items()}
+            selections.append(Selection(genes=chosen, **plain))
+    return sorted(selections, key=lambda one: (one.selector, one.classifier, one.split, one.round))

@@ -1,0 +1,49 @@
+"""One comparison under one recipe: its samples, candidate genes and outer folds."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from genequorum.artifacts import FilePath, read_arrays, write_arrays
+from genequorum.outcome import Outcome
+from genequorum.splits.folds import fold_masks
+from genequorum.splits.samples import Samples
+
+ALL_SAMPLES = 0  # the split that gives the delivered panel; outer folds count from 1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    outcome: Outcome
+    columns: np.ndarray
+    """Of the normalised matrix."""
+    genes: np.ndarray
+    """Rows of the normalised matrix. Later stages number genes by their place in here."""
+    forced: np.ndarray
+    groups: np.ndarray
+    cohorts: np.ndarray
+    batches: np.ndarray
+    folds: np.ndarray
+    """Repeats x samples."""
+
+    def save(self, path: FilePath) -> None:
+        arrays = dict(vars(self))
+        own = vars(arrays.pop("outcome"))
+        write_arrays(path, arrays | {f"outcome.{k}": v for k, v in own.items() if v is not None})
+
+    @classmethod
+    def load(cls, path: FilePath, kind: type[Outcome]) -> Self:
+        arrays = read_arrays(path)
+        own = {key.partition(".")[2]: arrays.pop(key) for key in list(arrays) if "." in key}
+        return cls(kind(**own), **arrays)
+
+    def test_masks(self, held_out: bool = True) -> np.ndarray:
+        """The held-out samples of each split."""
+        nobody = np.zeros((1, len(self.columns)), dtype=bool)
+        return np.vstack([nobody, fold_masks(self.folds)]) if held_out else nobody
+
+    def samples(self, matrix: np.ndarray, genes: np.ndarray | None = None) -> Samples:
+        rows = self.genes if genes is None else self.genes[genes]
+        values = np.asarray(matrix[rows]).take(self.columns, axis=1)
+        return Samples.of(values, self.outcome, self.groups, self.cohorts)

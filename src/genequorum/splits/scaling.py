@@ -1,0 +1,35 @@
+"""Standardised genes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Scaling:
+    mean: np.ndarray
+    deviation: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray) -> Self:
+        """Rows are genes. A constant gene becomes zero."""
+        mean = values.mean(axis=1, dtype=np.float64)
+        centred = values - mean[:, None].astype(values.dtype)
+        deviation = np.sqrt(np.einsum("gs,gs->g", centred, centred) / values.shape[1])
+        return cls(mean, np.where(deviation > 1e-6 * np.abs(mean), deviation, 1.0))
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        kind = values.dtype
+        scaled = values - self.mean[:, None].astype(kind)
+        scaled /= self.deviation[:, None].astype(kind)
+        return scaled
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    return Scaling.fit(values).apply(values)
+
+
+def unit_rows(values: np.ndarray) -> np.ndarray:
+    """Rows whose products are correlations."""
+    return standardised(values) / np.float32(np.sqrt(values.shape[1]))

@@ -1,0 +1,1 @@
+"""What the rules need: checks, the plan, job sizes, fingerprints and the results folder."""

@@ -1,0 +1,97 @@
+"""How one comparison's work is packed into jobs. No result depends on it."""
+
+from dataclasses import dataclass, field
+from math import ceil
+
+from genequorum.search.selection import Task, tasks_of
+from genequorum.study.recipe import Recipe
+from genequorum.workflow.costs import Shape, random_search_seconds, scoring_seconds, search_seconds
+
+START_SECONDS = 0.7
+OTHER_JOBS_SECONDS = 7  # the screen, the vote, the verdict, the tables and the figures
+OWN_JOB_SECONDS = 4  # a search cell this long has jobs of its own
+JOB_SECONDS = 8  # start-up stays a small share, and many cores stay busy
+WORTH_HALVING = 2
+
+
+@dataclass
+class Job:
+    seconds: float = 0
+    tasks: list[Task] = field(default_factory=list)
+
+
+def job_count(seconds: float, most: int) -> int:
+    return min(most, max(ceil(seconds / JOB_SECONDS), 1 + (seconds > WORTH_HALVING)))
+
+
+def deal(seconds: dict[Task, float], count: int) -> list[Job]:
+    """The longest search first, each to the job with least work."""
+    jobs = [Job() for _ in range(count)]
+    for task in sorted(seconds, key=seconds.__getitem__, reverse=True):
+        lightest = min(jobs, key=lambda job: job.seconds)
+        lightest.seconds += seconds[task]
+        lightest.tasks.append(task)
+    return jobs
+
+
+def pack_searches(recipe: Recipe, shape: Shape) -> dict[str, Job]:
+    """By name: `SELECTOR+FITNESS.N` for a cell with jobs of its own, else `shared.N`."""
+    search = recipe.search
+    cells: dict[str, dict[Task, float]] = {}
+    for split in range(1 + recipe.folds.held_out * recipe.folds.repeats * shape.folds):
+        for task in tasks_of(search, split):
+            cell = cells.setdefault(f"{task.selector}+{task.classifier}", {})
+            cell[task] = search_seconds(search, task.selector, task.classifier, shape)
+    cheap = [name for name, cell in cells.items() if sum(cell.values()) < OWN_JOB_SECONDS]
+    shared = {task: seconds for name in cheap for task, seconds in cells.pop(name).items()}
+    counts = {
+        name: min(len(own), ceil(sum(own.values()) / JOB_SECONDS)) for name, own in cells.items()
+    }
+    cells["shared"], counts["shared"] = shared, job_count(sum(shared.values()), len(shared))
+    return {
+        f"{name}.{number}": job
+        for name, cell in cells.items()
+        for number, job in enumerate(deal(cell, counts[name]))
+    }
+
+
+def pack_estimates(recipe: Recipe, shape: Shape) -> dict[str, list[Job]]:
+    """The jobs that share the folds of each estimate."""
+    (choosing, grid), folds, apparent = (
+        scoring_seconds(recipe, shape),
+        recipe.folds,
+        recipe.apparent,
+    )
+    repeats = apparent.repeats or folds.repeats
+    scoring = repeats * (apparent.count or shape.folds) * grid
+    # Each apparent job repeats the choice on all samples, so there is at most one to a repeat.
+    count = min(repeats, ceil(scoring / JOB_SECONDS))
+    jobs = {"apparent": [Job(choosing + scoring / count)] * count}
+    if folds.held_out:
+        splits = folds.repeats * shape.folds
+        seconds = splits * (choosing + grid + random_search_seconds(recipe, shape))
+        count = job_count(seconds, splits)
+        jobs = {"held_out": [Job(seconds / count)] * count} | jobs
+    return jobs
+
+
+@dataclass(frozen=True)
+class Packing:
+    searches: dict[str, Job]
+    estimates: dict[str, list[Job]]
+
+    @classmethod
+    def of(cls, recipe: Recipe, shape: Shape) -> "Packing":
+        return cls(pack_searches(recipe, shape), pack_estimates(recipe, shape))
+
+    def stages(self) -> list[list[Job]]:
+        return [[*self.searches.values()], [job for own in self.estimates.values() for job in own]]
+
+    @property
+    def seconds(self) -> float:
+        jobs = (job for stage in self.stages() for job in stage)
+        return OTHER_JOBS_SECONDS + sum(START_SECONDS + job.seconds for job in jobs)
+
+    @property
+    def longest_path(self) -> float:
+        return sum(max(job.seconds for job in stage) for stage in self.stages())
