@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from genequorum.classes.build import compare_classes
+from genequorum.classes.outcome import Classes
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
-from genequorum.splits.build import build_design, candidate_genes, cohort_groups
-from genequorum.splits.design import Design
+from genequorum.splits.build import candidate_genes, with_groups
 from genequorum.splits.folds import draw_folds
-from genequorum.splits.training import Training
+from genequorum.splits.samples import Samples
 from genequorum.study.data import CohortSettings, NormaliseSettings, Source
 from genequorum.study.recipe import Folds, Genes
 from genequorum.study.remote import Services
@@ -18,7 +19,7 @@ from genequorum.study.remote import Services
 ARRAYS = ("alon", "golub", "khan", "pomeroy", "Prostate_GE", "shipp", "su")
 STAGES = (("I", "II"), ("I", "III-IV"), ("II", "III-IV"))
 NEVER_TUNED_ON = ("golub", "su", "LUAD I v II")
-Case = tuple[str, Training, Design]
+Case = tuple[str, Samples, np.ndarray]  # with its outer folds
 
 
 def luad_source(data: Path) -> Source:
@@ -33,12 +34,12 @@ def luad_source(data: Path) -> Source:
 def cases_of(source: Source, label: str, comparisons: dict, seed: int) -> Iterator[Case]:
     cohort = read_cohort(source, CohortSettings(label=label), Services())
     normalised = normalise(cohort, NormaliseSettings())
-    groups = cohort_groups(normalised.matrix, cohort.samples)
+    table = with_groups(cohort.samples, normalised.matrix, declared=False)
     genes = candidate_genes(normalised.genes, Genes(), [])
     for name, members in comparisons.items():
         members = members or cohort.classes
-        design = build_design(cohort.samples, groups, members, genes, "earliest", Folds(), seed)
-        yield name, design.data(normalised.matrix), design
+        comparison = compare_classes(table, members, genes, "earliest", Folds(), seed)
+        yield name, comparison.samples(normalised.matrix), comparison.folds
 
 
 def real_cases(data: Path, seed: int = 0) -> Iterator[Case]:
@@ -81,8 +82,9 @@ def simulate(kind: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarra
 def simulated_cases(seed: int = 0) -> Iterator[Case]:
     for kind in ("correlated blocks", "redundant markers", "interactions", "imbalance"):
         values, labels = simulate(kind, np.random.default_rng(seed))
-        samples, none = np.arange(len(labels)), np.zeros(0, dtype=np.int64)
-        folds = draw_folds(labels, samples, Folds().count, Folds().repeats, seed)
-        genes, classes = np.arange(len(values)), np.array(["a", "b"])
-        design = Design(classes, samples, genes, none, labels, samples, 0 * samples, folds)
-        yield kind, design.data(values), design
+        samples = Samples.of(values, Classes(labels, np.array(["a", "b"])))
+        yield (
+            kind,
+            samples,
+            draw_folds(labels, samples.groups, Folds().count, Folds().repeats, seed),
+        )

@@ -14,17 +14,18 @@ import numpy as np
 import pandas as pd
 
 from genequorum import PanelClassifier
+from genequorum.classes.outcome import Classes
 from genequorum.cohort.cohort import Cohort
 from genequorum.enrich.run import enrich_lists
-from genequorum.evaluate.correlation import count_correlations
-from genequorum.evaluate.panel import search_and_vote
-from genequorum.evaluate.tuning import tune_learner
+from genequorum.model.split import search_and_vote
+from genequorum.model.tuning import tune_learner
 from genequorum.normalise.run import normalise
+from genequorum.protocols.correlation import count_correlations
 from genequorum.search.selectors import SELECTORS
 from genequorum.source.read import read_source
-from genequorum.splits.design import Design
+from genequorum.splits.comparison import Comparison
 from genequorum.study.data import NormaliseSettings, Source
-from genequorum.study.recipe import Consensus, Final, Search
+from genequorum.study.recipe import Final, Search
 from genequorum.study.remote import Enrichment, Services
 
 MOST_WORKBOOK_CELLS = 100_000  # writing a larger one would take longer than all the rest
@@ -52,20 +53,18 @@ def features(folder: Path, data_folder: Path) -> Timed:
     cohort = Cohort.load(work / "cohort")
     yield from readers(cohort, folder)
     yield "TMM, edgeR", partial(normalise, cohort, NormaliseSettings(engine="edger"))
-    design = Design.load(next(work.glob("recipes/*/*/design.npz")))
-    data = design.data(np.load(work / "normalised" / "matrix.npy"))
+    comparison = Comparison.load(next(work.glob("recipes/*/*/comparison.npz")), Classes)
+    data = comparison.samples(np.load(work / "normalised" / "matrix.npy"))
     pool = data.of_genes(np.arange(100))
     for fitness in ("nb", "knn", "svm", "dt"):
-        search_and_vote(
-            pool, Search(selectors="ga", fitness=fitness, evaluations=20), Consensus(), 0, 0
-        )
+        search_and_vote(pool, Search(selectors="ga", fitness=fitness, evaluations=20), None, 0, 0)
         every = Search(selectors=[name for name in SELECTORS if name != "random"], fitness=fitness)
-        yield f"13 selectors, {fitness}", partial(search_and_vote, pool, every, Consensus(), 0, 0)
+        yield f"13 selectors, {fitness}", partial(search_and_vote, pool, every, None, 0, 0)
     ensemble = Final(model="ensemble", tuner_evaluations=2)
-    yield "ensemble, 2 settings", partial(tune_learner, data, np.arange(200), ensemble, 0)
+    yield "ensemble, 2 settings", partial(tune_learner, data.of_genes(np.arange(200)), ensemble, 0)
     if len(data.values) <= MOST_CORRELATED_GENES:
         yield "correlation", partial(count_correlations, data.values)
-    yield "PanelClassifier.fit", partial(PanelClassifier().fit, data.values.T, data.labels)
+    yield "PanelClassifier.fit", partial(PanelClassifier().fit, data.values.T, data.outcome.strata)
     if (data_folder / "gene_sets").exists() and cohort.genes["symbol"].eq("TP53").any():
         genes = pd.read_parquet(work / "normalised" / "genes.parquet")
         lists = genes[:20].assign(recipe="", comparison="", gene_list="")

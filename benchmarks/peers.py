@@ -13,16 +13,17 @@ from statistics import fmean, geometric_mean
 
 import numpy as np
 from cohorts import luad_source
-from genequorum.splits.training import Scaling
 from peer_searches import OPTIMISERS, SIZE_PENALTY, Problem, run_genetic, run_mafese, run_mealpy
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from genequorum.classes.moderated_t import moderated_t
+from genequorum.classes.outcome import Classes
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
 from genequorum.search.fitness.simd import WIDTH
 from genequorum.search.run import SearchResult, run_search
-from genequorum.search.screen import moderated_t
 from genequorum.splits.folds import assign_folds
+from genequorum.splits.scaling import Scaling
 from genequorum.study.data import CohortSettings, NormaliseSettings
 from genequorum.study.remote import Services
 
@@ -54,7 +55,7 @@ CELLS = [
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Timing:
     cell: Cell
     ours: dict[str, float]  # seconds an evaluation, by selector
     found: dict[str, list[SearchResult]]
@@ -77,7 +78,7 @@ def load(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return Scaling.fit(values).apply(values), labels, folds
 
 
-def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> Outcome:
+def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> Timing:
     max_genes = PANEL if cell.space == "panel" else None
     if max_genes:
         values = values[np.sort(np.argsort(-np.abs(next(moderated_t(values, labels))))[:POOL])]
@@ -86,7 +87,7 @@ def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarra
     def search(rows: np.ndarray, selector: str, evaluations: int, seed: int) -> SearchResult:
         return run_search(
             rows,
-            labels,
+            Classes(labels, np.array(CLASSES)),
             folds,
             selector=selector,
             classifier=cell.classifier,
@@ -111,7 +112,7 @@ def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarra
         for position in positions:
             problem.cost(problem.genes_at(position))
         each = (time.process_time() - start) / len(positions)
-        return Outcome(cell, ours, found, {"scikit-learn alone": dict.fromkeys(ours, each)}, {})
+        return Timing(cell, ours, found, {"scikit-learn alone": dict.fromkeys(ours, each)}, {})
 
     meters = {name: run_mealpy(problem, name, cell.peer_evaluations) for name in OPTIMISERS}
     genetic = run_genetic(problem, cell.peer_evaluations)
@@ -122,7 +123,7 @@ def measure(cell: Cell, values: np.ndarray, labels: np.ndarray, folds: np.ndarra
         "sklearn-genetic-opt": dict.fromkeys(ours, genetic.seconds_each),
     }
     costs = {name: meter.best_cost for name, meter in (meters | {"genetic": genetic}).items()}
-    return Outcome(cell, ours, found, peers, costs, genetic.remembered)
+    return Timing(cell, ours, found, peers, costs, genetic.remembered)
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -133,28 +134,28 @@ def milliseconds(times: dict[str, float] | None) -> str:
     return f"{float(f'{1000 * geometric_mean(times.values()):.3g}'):,g}" if times else ""
 
 
-def describe(outcomes: list[Outcome], shape: tuple[int, ...]) -> str:
+def describe(timings: list[Timing], shape: tuple[int, ...]) -> str:
     names = [selector.upper() for selector in OPTIMISERS]
-    peers = list(dict.fromkeys(peer for outcome in outcomes for peer in outcome.peers))
+    peers = list(dict.fromkeys(peer for timing in timings for peer in timing.peers))
     times, ratios, work, costs = [], [], [], []
-    for outcome in outcomes:
-        cell = outcome.cell
+    for timing in timings:
+        cell = timing.cell
         title = [cell.space, cell.classifier.upper()]
-        speed_ups = [outcome.speed_up(selector) for selector in OPTIMISERS]
-        each = [milliseconds(t) for t in (outcome.ours, *map(outcome.peers.get, peers))]
+        speed_ups = [timing.speed_up(selector) for selector in OPTIMISERS]
+        each = [milliseconds(t) for t in (timing.ours, *map(timing.peers.get, peers))]
         times.append([*title, *each, f"**{geometric_mean(speed_ups):.0f}x**"])
         ratios.append([*title, *(f"{ratio:.0f}" for ratio in speed_ups)])
-        runs = [run for runs in outcome.found.values() for run in runs]
+        runs = [run for runs in timing.found.values() for run in runs]
         counts = np.sum([(run.scored, run.remembered, run.skipped) for run in runs], axis=0)
         budgets = [f"{cell.seeds} x {cell.evaluations:,}", f"{cell.peer_evaluations:,}"]
         tallies = [f"{count:,}" for count in counts]
-        work.append([*title, budgets[0], *tallies, budgets[1], f"{outcome.peer_remembered:,}"])
+        work.append([*title, budgets[0], *tallies, budgets[1], f"{timing.peer_remembered:,}"])
         if cell.peer_evaluations == cell.evaluations:
-            ours = [fmean(run.cost for run in runs) for runs in outcome.found.values()]
-            theirs = [outcome.peer_costs[selector] for selector in OPTIMISERS]
+            ours = [fmean(run.cost for run in runs) for runs in timing.found.values()]
+            theirs = [timing.peer_costs[selector] for selector in OPTIMISERS]
             for tool, row in ("genequorum", ours), ("mealpy", theirs):
                 costs.append([title[1], tool, *(f"{cost:.3f}" for cost in [*row, fmean(row)])])
-            genetic = f"{outcome.peer_costs['genetic']:.3f}"
+            genetic = f"{timing.peer_costs['genetic']:.3f}"
             row = [genetic if name == "GA" else "" for name in names]
             costs.append([title[1], "sklearn-genetic-opt", *row, ""])
 
@@ -191,12 +192,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time searches against the peers.")
     parser.add_argument("folder", type=Path, help="the public data, with tcga_luad/")
     values, labels, folds = load(parser.parse_args().folder)
-    outcomes = []
+    timings = []
     with threadpool_limits(1):
         for cell in CELLS:
             print(f"{cell.space} {cell.classifier}", file=sys.stderr)
-            outcomes.append(measure(cell, values, labels, folds))
-    print(describe(outcomes, values.shape))
+            timings.append(measure(cell, values, labels, folds))
+    print(describe(timings, values.shape))
 
 
 if __name__ == "__main__":

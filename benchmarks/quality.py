@@ -3,40 +3,39 @@
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from cohorts import NEVER_TUNED_ON, real_cases, simulated_cases
 from sklearn.utils.parallel import Parallel, delayed
 
-from genequorum.evaluate.baselines import held_out_baselines
-from genequorum.evaluate.estimates import held_out_estimate
-from genequorum.evaluate.panel import search_and_vote
-from genequorum.evaluate.predictions import Predictions
+from genequorum.evaluate.estimates import Evaluation
 from genequorum.evaluate.summary import metrics_table
-from genequorum.evidence.stability import nogueira
-from genequorum.splits.design import Design
-from genequorum.splits.training import Training
+from genequorum.inference.stability import nogueira
+from genequorum.model.split import search_and_vote
+from genequorum.splits.folds import fold_masks
+from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Recipe
 
 RECIPE = Recipe(baselines={"methods": ["t_test", "lasso"]})
 SEED = 1  # the defaults were tuned on the folds of seed 0
 
 
-def measure(name: str, data: Training, design: Design) -> dict:
+def measure(name: str, data: Samples, folds: np.ndarray) -> dict:
     ballots = [
-        search_and_vote(data.hold_out(test)[0], RECIPE.search, RECIPE.consensus, SEED, split)
-        for split, test in enumerate(design.test_masks())
+        [search_and_vote(data.hold_out(test)[0], RECIPE.search, None, SEED, split)]
+        for split, test in enumerate(fold_masks(folds), 1)
     ]
-    ours, panels = held_out_estimate(data, design, ballots, RECIPE, SEED)
-    theirs, chosen = held_out_baselines(data, design, panels, None, RECIPE, SEED)
-    chosen["panel"] = [panel.genes for panel in panels.values()]
-    table = metrics_table(Predictions.join([ours, theirs]), None)
+    evaluation = Evaluation(data, np.zeros(0, int), [[], *ballots], RECIPE, SEED)
+    table = metrics_table(evaluation.held_out(folds))
+    in_folds = [own["genes"] for own in evaluation.chosen.values()]
+    chosen = {model: [genes[model] for genes in in_folds] for model in in_folds[0]}
     aucs = table[table["metric"] == "auc"].set_index("model")
     row = {"set": name + " *" * (name in NEVER_TUNED_ON)}
     row |= {model: aucs["value"][model] for model in ("panel", "t_test", "lasso")}
     for model in ("t_test", "lasso"):
         gain, low, high = aucs.loc[model, ["panel_gain", "gain_low", "gain_high"]]
         row[f"panel − {model}"] = f"{gain:+.3f} ({low:+.3f}, {high:+.3f})"
-    row["first 12 genes"] = aucs["value"]["size12"]
+    row["first 12 genes"] = aucs["value"]["12"]
     row["lasso genes"] = aucs["genes"]["lasso"]
     stable = {m: nogueira(chosen[m], len(data.values)) for m in ("panel", "t_test", "lasso")}
     return row | {f"{model} stability": value for model, value in stable.items()}

@@ -5,10 +5,11 @@ import time
 import numpy as np
 import pandas as pd
 
-from genequorum.evidence.permutation import permutation_test
-from genequorum.evidence.verdicts import ALPHA
+from genequorum.classes.outcome import Classes
+from genequorum.inference.permutation import permutation_test
+from genequorum.inference.verdicts import ALPHA
 from genequorum.splits.groups import find_groups
-from genequorum.splits.training import Training
+from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Verdict
 
 GENES, PLANTED = 3000, 3
@@ -20,8 +21,9 @@ def has_signal(
     values: np.ndarray, labels: np.ndarray, patients: np.ndarray, batches: np.ndarray, seed: int
 ) -> bool:
     values = values.astype(np.float32)
-    data = Training(values, labels, find_groups(values, patients, labels), 2)
-    return permutation_test(data, batches, Verdict().permutations, "median", seed).p_value <= ALPHA
+    groups = find_groups(values, patients, labels, declared=False)
+    data = Samples.of(values, Classes(labels, np.array(["a", "b"])), groups)
+    return permutation_test(data, batches, Verdict().permutations, seed).p_value <= ALPHA
 
 
 def null_cohort(kind: str, seed: int) -> bool:

@@ -43,7 +43,7 @@ rule search:
         f"{LOG}/search.{{job}}.log",
     benchmark:
         f"{TIME}/search.{{job}}.tsv"
-    priority: longest_first
+    priority: lambda wildcards: packing(wildcards).priority(wildcards.job)
     conda:
         PYTHON
     threads: share("search")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,7 @@ from genequorum.simulate import simulate_cohort
 
 BIN = Path(sys.executable).parent
 ROOT = workflow_root()
-HEADLINES = ("metrics.tsv", "panels.tsv", "verdicts.tsv")
+HEADLINES = ("metrics.tsv", "panels.tsv", "verdicts.tsv", "predictions.tsv")
 TINY = SMALL | {
     "search": SMALL["search"] | {"selectors": ["ga"]},
     "baselines": {"methods": ["t_test"]},
@@ -43,10 +44,20 @@ def snakemake(*arguments, **options):
     return call(BIN / "snakemake", *arguments, cwd=ROOT, **options)
 
 
+def save_simulated(folder):
+    """Forty patients to train on, and thirty others in `new_counts.tsv` and `new_samples.tsv`."""
+    cohort = simulate_cohort(patients=70, genes=400, effect=1.5)
+    new = (cohort.samples["patient"] > "P040").to_numpy()
+    replace(cohort, counts=cohort.counts.loc[:, ~new], samples=cohort.samples[~new]).save(folder)
+    new = new & (cohort.samples["group"] != "Healthy").to_numpy()
+    cohort.counts.loc[:, new].to_csv(folder / "new_counts.tsv", sep="\t")
+    cohort.samples[new].to_csv(folder / "new_samples.tsv", sep="\t", index=False)
+
+
 def write_study(folder, **changes):
     """A study of the tables in `folder`: by default, one comparison of a simulated cohort."""
     if not (folder / "counts.tsv").exists():
-        simulate_cohort(patients=40, genes=400, effect=1.5).save(folder)
+        save_simulated(folder)
     study = {
         "source": {"expression": "counts.tsv", "samples": "samples.tsv"},
         "cohort": {"label": "group"},

@@ -53,10 +53,3 @@ def cores(wildcards):
     if workflow.local_exec:
         return min(workflow.cores, usable_cores())
     return workflow.resource_settings.nodes or 1
-
-
-def longest_first(wildcards):
-    """Comparisons with the longest chain of jobs go first, each as a whole."""
-    own = packing(wildcards)
-    job = own.searches.get(wildcards.job)
-    return 1e4 * round(own.longest_path, 2) + min(job.seconds if job else 0, 99)

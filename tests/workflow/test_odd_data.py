@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from running import TINY, genequorum, read, write_study
 
+from genequorum import load_model
+
 
 def save(folder, labels, genes=300, effect=6, **columns):
     rng, labels = np.random.default_rng(0), np.asarray(labels)
@@ -61,3 +63,20 @@ def test_one_patient_is_refused(tmp_path, command):
     save(tmp_path, [0, 1] * 10, patient="P1").to_csv(tmp_path / "counts.tsv", sep="\t")
     said = genequorum(command, write_study(tmp_path, comparisons="all"), fails=True)
     assert "Every sample comes from one patient" in said
+
+
+def test_the_methods_name_the_folds_that_were_drawn(tmp_path):
+    counts = save(tmp_path, [0, 1] * 12, batch=["x"] * 12 + ["y"] * 12)
+    run(tmp_path, counts, recipes={"panel": TINY | {"folds": {"by": "batch", "repeats": 1}}})
+    assert "1 × 2-fold cross-validation" in (tmp_path / "results" / "report.html").read_text()
+
+
+def test_proteins_that_only_cases_have_make_the_panel_and_classify_new_samples(tmp_path):
+    values = np.log2(save(tmp_path, [0, 1] * 30, effect=1)) + 16
+    values.iloc[:6, ::2] = np.nan
+    said, auc = run(tmp_path, values.iloc[:, :40])
+    assert auc["value"] == 1
+    assert "no_signal" not in said
+    assert set(read(tmp_path / "results" / "panels.tsv")["gene"][:6]) == set(values.index[:6])
+    model = load_model(tmp_path / "results" / "models" / "panel" / "c0_vs_c1.json")
+    assert model.predict(values.iloc[:, 40:])["prediction"].tolist() == ["c0", "c1"] * 10

@@ -1,4 +1,6 @@
 import json
+import os
+import threading
 
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ from running import ROOT, genequorum, read, write_study
 
 from genequorum.cli.predict import predict_file
 from genequorum.errors import InputError
-from genequorum.model.format import load_model
+from genequorum.model.frozen import load_model
 
 pytestmark = pytest.mark.xdist_group("reference")
 
@@ -19,8 +21,8 @@ def model(reference):
 
 @pytest.fixture
 def counts(reference):
-    table = pd.read_csv(reference.parent / "counts.tsv", sep="\t", index_col=0)
-    return table.filter(like="-T")
+    """Of patients that the model never saw."""
+    return pd.read_csv(reference.parent / "new_counts.tsv", sep="\t", index_col=0)
 
 
 @pytest.fixture
@@ -37,7 +39,7 @@ def test_calls_are_right_and_name_the_class_that_cannot_be_returned(
     predict, counts, reference, capsys
 ):
     calls = predict(counts)
-    truth = read(reference.parent / "samples.tsv").set_index("sample")["group"][calls.index]
+    truth = read(reference.parent / "new_samples.tsv").set_index("sample")["group"][calls.index]
     assert list(calls.columns) == ["prediction", "p_Early", "p_Late"]
     assert (calls["prediction"] == truth).mean() > 0.9
     assert calls["p_Early"].to_numpy() == pytest.approx(1 - calls["p_Late"].to_numpy())
@@ -75,17 +77,65 @@ def test_unusable_input_is_refused_by_name(predict, counts, model):
         "Give the whole count table": counts.loc[panel],
         "wrong scale": np.log2(counts + 1),
         "needs raw read counts": counts / counts.sum() * 1e6,
-        "'P001-T' has no reads": counts.assign(**{"P001-T": 0}),
+        "too few reads": counts // 300,
     }
     for message, table in faults.items():
         with pytest.raises(InputError, match=message):
             predict(table)
 
 
-def test_a_sample_unlike_the_training_data_is_named(predict, counts, model, capsys):
-    counts.loc[load_model(model).ids, "P002-T"] = 0
-    assert predict(counts)["warning"].dropna().to_dict() == {"P002-T": "far from the training data"}
-    assert "'P002-T'" in capsys.readouterr().err
+def test_a_stray_sample_gets_no_class_and_a_reason(predict, counts, model, capsys):
+    clean, panel = predict(counts), load_model(model).ids
+    strays = counts.astype(object).assign(**{"P043-T": "ND", "P044-T": 0})
+    strays.loc[panel, "P042-T"] = 0
+    strays.loc[panel[0], "P045-T"] = np.nan
+    calls = predict(strays)
+    reasons = calls["warning"].dropna().to_dict()
+    assert reasons == {
+        "P042-T": "far from the training data",
+        "P043-T": "no values",
+        "P044-T": "too few reads",
+        "P045-T": f"no value for '{panel[0]}'",
+    }
+    assert calls.loc[list(reasons)].drop(columns="warning").isna().all(axis=None)
+    assert calls["prediction"].dropna().equals(clean["prediction"].drop(list(reasons)))
+    assert "'P042-T'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda model: model["learner"]["weights"][1].__setitem__(0, float("nan")),
+        lambda model: model["learner"]["intercepts"].__setitem__(0, None),
+        lambda model: model["learner"]["weights"][0].pop(),
+        lambda model: model["genes"][0].update(deviation=0),
+        lambda model: model["genes"][0].update(mean=float("inf")),
+        lambda model: model.update(slope=-1),
+        lambda model: model.update(classes=["Late", "Late"]),
+        lambda model: model["normalisation"].update(mean_size=0),
+        lambda model: model["normalisation"]["reference"].pop(),
+    ],
+)
+def test_a_damaged_model_gives_no_call(damage, tmp_path):
+    content = json.loads((ROOT / "tests" / "formats" / "model_1.json").read_text())
+    damage(content)
+    (tmp_path / "damaged.json").write_text(json.dumps(content))
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "damaged.json")
+
+
+def test_out_is_written_through_links_pipes_and_devices(model, reference, tmp_path):
+    table, (plain, link, pipe) = reference.parent / "new_counts.tsv", (tmp_path / n for n in "abc")
+    predict_file(model, table, None, plain)
+    link.symlink_to(tmp_path / "target")
+    predict_file(model, table, None, link)
+    assert link.is_symlink()
+    os.mkfifo(pipe)
+    writer = threading.Thread(target=predict_file, args=(model, table, None, pipe))
+    writer.start()
+    assert pipe.read_text() == link.read_text() == plain.read_text()
+    writer.join()
+    assert genequorum("predict", model, table, "--out", "/dev/stdout").startswith(plain.read_text())
 
 
 def test_the_model_holds_no_sample_id_path_or_profile(model, counts, reference):

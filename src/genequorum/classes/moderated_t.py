@@ -32,7 +32,7 @@ def shrink_variances(variances: np.ndarray, freedom: int) -> np.ndarray:
     prior = prior if excess > 0 else varying.mean()
     shrunk = (prior_freedom * prior + freedom * variances) / (prior_freedom + freedom)
     # A variance that the prior could never give is that of a feature in smaller units.
-    suspects = np.flatnonzero((variances > 0) & (shrunk > 1.5 * variances))
+    suspects = np.flatnonzero((variances > 0) & (shrunk > 2 * variances))
     chances = fdtr(freedom, prior_freedom, variances[suspects] / prior) * len(varying)
     apart = suspects[(chances < 1e-3) & (freedom >= FEWEST_FOR_OWN_UNITS)]
     shrunk[apart] = variances[apart]

@@ -15,7 +15,7 @@ REFERENCE_NEIGHBOURS = 5
 SMALLEST_GAP = 0.15  # in correlation
 LARGEST_CLUSTER = 200
 # A cluster's squared distances, as a share of those between unrelated samples.
-TIGHT, TIGHT_IN_FEW_GENES, TIGHT_FOR_A_CLASS = 0.7, 0.3, 0.1
+TIGHT, TIGHT_IN_FEW_GENES, TIGHT_FOR_A_CLASS = 0.72, 0.3, 0.1
 FEWEST_OTHERS = 5
 
 
@@ -87,17 +87,13 @@ def tight_clusters(scaled: np.ndarray, groups: np.ndarray, classes: np.ndarray) 
     gap = (distances[:, :-1] < tight**0.5 * distances[:, 1:]) & np.isfinite(distances[:, 1:])
     before_first_gap = np.arange(gap.shape[1]) < (gap.argmax(axis=1) + gap.any(axis=1))[:, None]
     clusters = components(size, *mutual(nearest, before_first_gap))
-    sizes, inner = np.bincount(clusters), distances[:, 0]
-    if sizes.max() == 1:
-        return clusters
+    sizes, outward = np.bincount(clusters), neighbours(scaled.T, clusters, 1)[1][:, 0]
     # Among few clusters, the distance between them is that between classes or batches.
-    unrelated = neighbours(scaled.T, clusters, 1)[1][:, 0] if len(sizes) > FEWEST_OTHERS else inner
-    loose = np.zeros(size, dtype=bool)
-    for members in (clusters == cluster for cluster in np.flatnonzero(sizes > 1)):
-        whole = ~np.isin(classes[members], classes[~members])
-        others = unrelated[~members]
-        bar = (
-            np.median(others) * (TIGHT_FOR_A_CLASS if whole.any() else tight) if len(others) else 0
-        )
-        loose[members] = np.median(inner[members]) >= bar
+    unrelated = outward if len(sizes) > FEWEST_OTHERS else distances[:, 0]
+    loose = np.full(size, len(sizes) == 1)
+    for members in (clusters == own for own in np.flatnonzero((sizes > 1) & (sizes < size))):
+        inner = 2 * scaled[:, members].var(axis=1, ddof=1).sum()  # the mean over its pairs
+        is_class = not np.isin(classes[members], classes[~members]).all()
+        bar = min(np.median(outward[members]), np.quantile(unrelated[~members], 0.25))
+        loose[members] = inner >= bar * (TIGHT_FOR_A_CLASS if is_class else tight)
     return dissolve(clusters, loose)

@@ -92,6 +92,7 @@ class Packing:
         jobs = (job for stage in self.stages() for job in stage)
         return OTHER_JOBS_SECONDS + sum(START_SECONDS + job.seconds for job in jobs)
 
-    @property
-    def longest_path(self) -> float:
-        return sum(max(job.seconds for job in stage) for stage in self.stages())
+    def priority(self, search: str) -> float:
+        """Comparisons with the longest chain of jobs go first, each as a whole."""
+        chain = sum(max(job.seconds for job in stage) for stage in self.stages())
+        return 1e4 * round(chain, 2) + min(self.searches.get(search, Job()).seconds, 99)
