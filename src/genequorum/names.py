@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
 
 from genequorum.errors import InputError
 
@@ -37,14 +37,32 @@ def tidy(text: str) -> str:
 
 def name_key(text: str) -> str:
     """A key that ignores case, spaces and the `.0` that exports add to whole numbers."""
-    key = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    key = "".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("−", "-")
     return re.sub(r"^(-?\d+)\.0+$", r"\1", key)
 
 
-def spellings(texts: Iterable[str]) -> dict[str, str]:
-    """The commonest spelling for each folded key, whatever the order of `texts`."""
+def label_key(labels: Iterable[str]) -> Callable[[str], str]:
+    """`name_key` for one column's labels, except that case tells AA, Aa and aa apart."""
+    written = {"".join(label.split()) for label in labels}
+    pairs = {text for text in written if re.fullmatch(r"(([a-hj-z])/?\2)+", text.lower())}
+    # AA and aa alone, among other labels, are more likely one label typed twice.
+    alone = {name_key(text) for text in written - pairs} <= UNKNOWN
+    mixed = any(text not in (text.lower(), text.upper()) for text in pairs)
+    folded = Counter(text.lower() for text in pairs)
+    cased = {key for key, count in folded.items() if count > 1 and (mixed or alone)}
+    return lambda text: "".join(text.split()) if name_key(text) in cased else name_key(text)
+
+
+def no_value(keys: Iterable[str], words: Set[str] = UNKNOWN) -> Set[str]:
+    """The `words` that mean "no value" in a column. Beside + or 2+, a dash is a result."""
+    scored = any(re.fullmatch(r"\d?\++", key) for key in keys)
+    return words - {"-", "–"} if scored else words
+
+
+def spellings(texts: Iterable[str], key: Callable[[str], str] = name_key) -> dict[str, str]:
+    """The commonest spelling for each key, whatever the order of `texts`."""
     ranked = sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0]), reverse=True)
-    return {name_key(text): text for text, _ in ranked}
+    return {key(text): text for text, _ in ranked}
 
 
 def is_plain(name: str, *roles: str) -> bool:
@@ -62,8 +80,9 @@ def look_up(name: str, names: Iterable[str]) -> str | None:
     names = list(names)
     if name in names:
         return name
-    key = name_key(name)
-    return next((other for other in names if name_key(other) == key), None)
+    alike = [other for other in names if name_key(other) == name_key(name)]
+    key = label_key(alike)
+    return next((other for other in alike if key(other) == key(name)), None)
 
 
 def require_name(name: str, names: Iterable[str], problem: str) -> str:

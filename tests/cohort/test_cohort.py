@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from genequorum.cohort.build import build_cohort, check_columns
 from genequorum.cohort.cohort import Cohort
-from genequorum.cohort.labels import default_order, match_class
+from genequorum.cohort.labels import match_class
+from genequorum.cohort.order import default_order
 from genequorum.errors import InputError
 from genequorum.source.dataset import Dataset
 from genequorum.study.data import CohortSettings
@@ -53,10 +54,89 @@ def test_na_is_a_class_when_asked_for_or_when_it_is_the_only_other_label():
         ["Low", "Medium", "High"],
         ["Healthy", "Stage I", "Stage II", "Stage III-IV"],
         ["Abnormal", "Nodule"],
+        ["Normal", "Non-small cell lung cancer"],
+        ["Lean", "Non-alcoholic fatty liver"],
+        ["Healthy", "Non-Hodgkin"],
+        ["Normal", "IDH wild type", "IDH mutant"],
+        ["non-muscle-invasive", "muscle-invasive"],
+        ["Nonresponder", "Complete response"],
+        ["tumour, no relapse", "tumour, relapse"],
+        ["inactive", "active"],
+        ["Luminal", "Triple negative"],
+        ["ER-", "ER+"],
+        ["HER2−", "HER2+"],
+        ["HPV negative", "HPV+"],
+        ["-", "+/-", "+", "++"],
+        ["Trp53+/+", "Trp53+/-", "Trp53-/-"],
+        ["-1", "1"],
+        ["-2", "-1", "0", "0.25", "0.5"],
+        ["pre", "on", "post"],
+        ["Pre-treatment", "Post-treatment"],
+        ["premenopausal", "postmenopausal"],
+        ["before", "after"],
+        ["Normotensive", "Pre-eclampsia"],
     ],
 )
 def test_default_order(order):
     assert default_order(order[::-1]) == order
+
+
+def test_a_dash_is_a_class_only_among_scores():
+    assert build(dataset(["++", "-", "+", ""] * 3)).classes == ["-", "+", "++"]
+    assert build(dataset(["a", "-", "b"] * 3)).classes == ["a", "b"]
+
+
+def test_case_tells_genotypes_apart():
+    data = dataset(["AA", "Aa", "aa"] * 3)
+    assert build(data).classes == ["AA", "Aa", "aa"]
+    assert list(build(data, classes=["aa", "AA"]).samples["class"]) == ["AA", "aa"] * 3
+    assert list(build(data, keep={"group": ["AA", "aa"]}).samples["class"]) == ["AA", "aa"] * 3
+    merged = build(data, classes={"carrier": ["Aa", "aa"], "other": ["AA"]})
+    assert list(merged.samples["class"]) == ["other", "carrier", "carrier"] * 3
+    assert match_class("aa", ["AA", "Aa", "aa"]) == "aa"
+    with pytest.raises(InputError, match="no class 'aa'"):
+        match_class("aa", ["AA", "Aa"])
+    assert build(dataset(["AA", "AA", "aa", "EA", "EA", "Ea"])).classes == ["AA", "EA"]
+    assert build(dataset(["II", "II", "Ii", "I", "I", "i"])).classes == ["I", "II"]
+
+
+def tumours_and_normals(ids):
+    tissue = ["Primary Tumor"] * 8 + ["Solid Tissue Normal"] * 4
+    stage = ["IA", "IIIB"] * 4 + ["IA", "IIIB", "IIIB", "IV"]
+    merged = [*stage[:8], *["Healthy"] * 4]
+    return dataset(stage, ids, sample_type=tissue, merged=merged, sex="mf" * 6, grade="12" * 6)
+
+
+BARCODES = [f"TCGA-ZZ-000{n % 8}-{'01' if n < 8 else '11'}" for n in range(12)]
+
+
+@pytest.mark.parametrize("ids", [BARCODES, [f"GSM{n}" for n in range(12)]])
+def test_normal_tissue_never_takes_the_tumours_label(ids):
+    data = tumours_and_normals(ids)
+    for label in ("group", "grade"):
+        cohort = build(data, label=label)
+        assert set(cohort.samples.index) == set(ids[:8])
+        assert all("normal tissue" in reasons(cohort)[name] for name in ids[8:])
+    for label in ("sample_type", "merged", "sex"):
+        assert len(build(data, label=label).samples) == 12
+
+
+def test_a_barcode_alone_marks_normal_tissue():
+    data = dataset(["mutant", "other"] * 6, BARCODES)
+    assert set(build(data).samples.index) == set(BARCODES[:8])
+
+
+@pytest.mark.parametrize("form", ["counts", "CPM", "log-CPM", "gaps"])
+def test_failed_libraries_are_left_out(form):
+    rng, data = np.random.default_rng(0), dataset("ab" * 6)
+    depths = np.array([1e-4, 0.2] + [1] * 10)
+    counts = rng.poisson(rng.lognormal(5, 1.5, (300, 1)) * depths).astype(float)
+    cpm = counts / counts.sum(axis=0) * 1e6
+    forms = {"counts": counts, "CPM": cpm, "log-CPM": np.log2(cpm + 0.5)}
+    values = pd.DataFrame(forms.get(form, np.where(cpm, cpm, np.nan)), columns=data.samples.index)
+    cohort = build(Dataset(values, data.samples, pd.DataFrame(index=values.index)))
+    assert list(reasons(cohort)) == ["s0"]
+    assert "failed" in reasons(cohort)["s0"]
 
 
 def test_keep_merge_and_order():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.stats import rankdata
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import RidgeClassifier
@@ -17,10 +18,12 @@ from genequorum.errors import InputError
 from genequorum.normalise.edger import edger_engine
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.normalise.run import normalise
-from genequorum.normalise.scale import detect_scale
 from genequorum.normalise.tmm import builtin_engine, untrimmed
 from genequorum.rsession import require_r
+from genequorum.source.scale import detect_scale
 from genequorum.study.data import NormaliseSettings
+
+ANY_VALUE = st.floats(-1e30, 1e30) | st.sampled_from([0, 1, 999, np.nan, np.inf])
 
 
 def counts(seed=0, depths=(1,) * 60, genes=2000, level=3.0):
@@ -131,15 +134,20 @@ def test_frozen_counts_match_training_and_treat_each_sample_alone(depths):
     assert np.abs(profiles - np.log1p(frozen.reference)[:, None]).mean(axis=0).min() > 0.1
 
 
+def vital_signs():
+    return np.random.default_rng(2).normal([60, 130, 200, 80, 95], 9, (60, 5)).T
+
+
 def scales():
     rng, whole = np.random.default_rng(1), counts()
     rates = whole / rng.lognormal(0.7, 0.7, (2000, 1))
     arrays = rng.lognormal(5, 1.5, (2000, 1)) * rng.lognormal(0, 0.4, whole.shape)
     shared_reads = (rng.random((2000, 1)) < 0.5) * rng.random(whole.shape)
     answers = np.vstack([rng.integers(20, 90, (1, 60)), rng.integers(1, 9, (20, 60))])
+    gaps, loading = rng.random(whole.shape) < 0.15, rng.lognormal(0, 0.8, 60)
     return {
         "counts": ("counts", whole),
-        "a few genes' counts": ("counts", whole[:12] + 40),
+        "a few genes' counts": ("counts", counts(genes=12, level=5)),
         "RSEM": ("counts", whole + shared_reads * (whole > 0)),
         "tximport": ("counts", whole * rng.lognormal(0, 0.1, whole.shape)),
         "TPM": ("linear", rates / rates.sum(axis=0) * 1e6),
@@ -147,9 +155,16 @@ def scales():
         "intensities": ("linear", arrays),
         "whole intensities below zero": ("linear", (arrays - 80).round()),
         "floored intensities": ("linear", arrays.round().clip(100, 16000)),
+        "protein intensities": ("linear", np.where(gaps, np.nan, arrays * 1e3 * loading)),
+        "whole protein intensities": ("linear", np.where(gaps, 0, arrays * 300).round()),
+        "whole intensities without gaps": ("linear", (arrays * 1e5).round()),
+        "a hundred genes' counts": ("counts", whole[:100]),
+        "logged proteins": ("as_is", np.log2(arrays) + 20),
+        "Ct": ("as_is", np.minimum(40, 38 - np.log2(arrays[:48]))),
         "logged": ("as_is", np.log2(whole + 1)),
         "z-scores": ("as_is", rng.normal(size=whole.shape)),
         "clinical": ("as_is", np.vstack([whole[:8] + 100, answers[1:2] > 4])),
+        "vital signs": ("as_is", np.vstack([vital_signs().round()[:3], vital_signs()[3:]])),
         "questionnaire": ("as_is", answers.astype(float)),
     }
 
@@ -157,12 +172,45 @@ def scales():
 @pytest.mark.parametrize("kind", scales())
 def test_scale_is_detected_and_frozen(kind):
     scale, values = scales()[kind]
-    assert detect_scale(values).scale == scale
+    assert (detect_scale(values).scale, detect_scale(values).settled) == (scale, True)
     if scale != "counts":
         result = run(values)
         again = result.frozen.apply(rows(values, result.frozen.genes))
         np.testing.assert_allclose(again, result.matrix, rtol=1e-6)
-        assert result.summary["logged"] == (kind not in ("questionnaire", "clinical"))
+        assert result.summary["logged"] == (
+            kind not in ("questionnaire", "clinical", "vital signs")
+        )
+
+
+IN_DOUBT = {
+    "whole clinical values": vital_signs().round(),
+    "whole array intensities": (counts() * 1.3 + vital_signs()[0]).round(),
+    "Ct with a code for failure": np.where(counts(genes=48) < 3, 999, vital_signs()[0] / 3),
+}
+
+
+@pytest.mark.parametrize("kind", IN_DOUBT)
+def test_a_scale_in_doubt_is_asked_for(kind):
+    assert not detect_scale(IN_DOUBT[kind]).settled
+    with pytest.raises(InputError, match="Set `scale`"):
+        run(IN_DOUBT[kind])
+    assert run(IN_DOUBT[kind], scale="linear").summary["scale"] == "linear"
+
+
+@pytest.mark.filterwarnings("error")
+@given(arrays(float, array_shapes(min_dims=2, max_dims=2, min_side=0), elements=ANY_VALUE))
+def test_any_values_get_a_judgement(values):
+    assert detect_scale(values).scale in ("counts", "linear", "as_is")
+
+
+def test_rare_features_go_but_those_of_one_class_stay_with_their_gaps():
+    values = np.random.default_rng(0).normal(24, 1, (50, 40))
+    values[0, 9:] = values[1, 20:] = values[2, 20:] = np.nan
+    values[2, :20] = 22
+    result = run(values)
+    assert list(result.genes["gene"][:2]) == ["g1", "g2"]
+    assert np.isnan(result.matrix[:2, 20:]).all()
+    assert run(values, min_samples=9).genes["gene"][0] == "g0"
 
 
 def test_the_user_can_set_the_scale():

@@ -5,8 +5,8 @@ import pytest
 
 from genequorum.cohort.build import build_cohort
 from genequorum.normalise.run import normalise
-from genequorum.normalise.scale import detect_scale
 from genequorum.source.read import read_source
+from genequorum.source.scale import detect_scale
 from genequorum.study.data import CohortSettings, NormaliseSettings, Source
 from genequorum.study.remote import Services
 

@@ -1,14 +1,14 @@
 """Choose a study's samples, and say why each other sample was left out."""
 
-import numpy as np
 import pandas as pd
 from natsort import natsorted
 
 from genequorum.cohort.cohort import Cohort
+from genequorum.cohort.exclusions import failed_samples, normals_among_tumours
 from genequorum.cohort.labels import assign_classes, match_class
 from genequorum.cohort.patients import column, describe_samples
 from genequorum.errors import InputError
-from genequorum.names import UNKNOWN, listed, name_key, require_name
+from genequorum.names import UNKNOWN, label_key, listed, name_key, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.study.data import CohortSettings
 
@@ -29,15 +29,18 @@ def build_cohort(dataset: Dataset, settings: CohortSettings) -> Cohort:
         dropped.update(reasons.to_dict())
         return table.drop(reasons.index)
 
-    label = column(table, settings.label, where).name
+    label = str(column(table, settings.label, where).name)
     for name, values in settings.keep.items():
         table = without(not_kept(column(table, name, where), values, where))
     classes, order, said = assign_classes(
         table[label], settings.classes, f"column {label!r} of {where}"
     )
     notes += said
-    table = without(table.loc[classes == "", label].map(lambda cell: no_class(cell, str(label))))
-    table = without(empty_samples(dataset.values)[table.index])
+    table = without(table.loc[classes == "", label].map(lambda cell: no_class(cell, label)))
+    if len(table):
+        table = without(failed_samples(dataset.values)[table.index])
+    if len(table):
+        table = without(normals_among_tumours(table, label))
     if len(table) > MAX_SAMPLES:
         raise InputError(
             f"{where} has {len(table):,} samples, past the limit of {MAX_SAMPLES:,}. "
@@ -80,30 +83,15 @@ def not_kept(cells: pd.Series, values: list[str], where: str) -> pd.Series:
     for value in values:
         problem = f"`keep` asks for {value!r}, but no sample left has that in column "
         require_name(value, sorted(set(cells)), f"{problem}{cells.name!r} of {where}.")
-    wanted = {name_key(value) for value in values}
-    return cells.map(
-        lambda cell: (
-            "" if name_key(cell) in wanted else f"{cells.name} is {cell!r}, which is not kept"
-        )
-    )
+    key = label_key(cells)
+    unwanted = ~cells.map(key).isin([key(value) for value in values])
+    return cells[unwanted].map(lambda cell: f"{cells.name} is {cell!r}, which is not kept")
 
 
 def no_class(cell: str, label: str) -> str:
     if name_key(cell) in UNKNOWN:
         return f"no class: {label} is {repr(cell) if cell else 'blank'}"
     return f"{label} is {cell!r}, which is not among the chosen classes"
-
-
-def empty_samples(values: pd.DataFrame) -> pd.Series:
-    """A reason for each failed sample. In a short table, all zeros can be a true answer."""
-    numbers = values.to_numpy(float)
-    present = ~np.isnan(numbers)
-    reasons = pd.Series("", index=values.columns)
-    is_zero = ~(present & (numbers != 0)).any(axis=0)
-    if len(numbers) >= 100 or np.fmax.reduce(numbers, axis=None) > 100:
-        reasons[is_zero] = "all of its values are zero"
-    reasons[~present.any(axis=0)] = "all of its values are missing"
-    return reasons
 
 
 def small_classes(samples: pd.DataFrame, order: list[str], where: str) -> dict[str, str]:

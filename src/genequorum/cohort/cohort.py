@@ -28,6 +28,11 @@ class Cohort:
     notes: list[str] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def origin(self) -> str:
+        """Where the values came from, for a message."""
+        return self.provenance.get("values_from", "the expression data")
+
     def save(self, folder: FilePath) -> None:
         folder = Path(folder)
         with atomic(folder / "values.npy") as scratch:

@@ -1,23 +1,14 @@
 """From the labels that users wrote to ordered classes."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
-from natsort import natsort_key
 
+from genequorum.cohort.order import default_order
 from genequorum.errors import InputError
-from genequorum.names import NA_WORDS, UNKNOWN, listed, name_key, require_name, spellings
+from genequorum.names import NA_WORDS, label_key, listed, no_value, require_name, spellings
 
-CONTROL = re.compile(
-    r"(.*\b)?(normal|healthy|controls?|ctrl|ctl|untreated|untrt|vehicle|mock|placebo|baseline"
-    r"|benign|adjacent|wild ?type|wt|unaffected|uninfected)\b.*"
-    r"|(.*\b)?(non|not|no)\b.*|non[a-z]{4,}.*|none|n|0|false|neg|negative|absent|hc"
-)
-GRADES = {
-    **dict.fromkeys(["low", "mild", "early"], -2),
-    **dict.fromkeys(["medium", "moderate", "intermediate"], -1),
-}
+Wanted = dict[str, list[str]] | list[str]
 
 
 def match_class(name: str, classes: Sequence[str]) -> str:
@@ -25,30 +16,18 @@ def match_class(name: str, classes: Sequence[str]) -> str:
     return require_name(name, classes, f"There is no class {name!r}.")
 
 
-def default_order(classes: Iterable[str]) -> list[str]:
-    """An obvious control, then the rest in natural order."""
-
-    def key(name: str) -> tuple:
-        words = re.sub(r"[\W_]+", " ", name.casefold()).strip()
-        is_control = bool(CONTROL.fullmatch(words)) or name_key(name) == "0"
-        grade = GRADES.get(words.partition(" ")[0], 0)
-        return not is_control, grade, natsort_key(name_key(name)), name
-
-    return sorted(classes, key=key)
-
-
 def assign_classes(
-    labels: pd.Series, wanted: dict[str, list[str]] | list[str] | None, where: str
+    labels: pd.Series, wanted: Wanted | None, where: str
 ) -> tuple[pd.Series, list[str], list[str]]:
     """Each sample's class (blank if none), the classes in order, and notes."""
-    written = spellings(labels)
-    keys = labels.map(name_key)
+    key_of = label_key(labels)
+    written, keys = spellings(labels, key_of), labels.map(key_of)
     notes: list[str] = []
     if wanted:
-        class_of = merged_labels(wanted, written, where, notes)
+        class_of = merged_labels(wanted, written, key_of, where, notes)
         order = list(dict.fromkeys(class_of.values()))
     else:
-        class_of = {key: name for key, name in written.items() if key not in UNKNOWN}
+        class_of = {key: written[key] for key in written.keys() - no_value(written)}
         doubtful = {key: name for key, name in written.items() if key in NA_WORDS | {"unknown"}}
         # Beside a single other label, NA can only be the second class.
         if len(class_of) == len(doubtful) == 1:
@@ -67,7 +46,7 @@ def assign_classes(
 
 
 def merged_labels(
-    wanted: dict[str, list[str]] | list[str], written: dict[str, str], where: str, notes: list[str]
+    wanted: Wanted, written: dict[str, str], key: Callable[[str], str], where: str, notes: list[str]
 ) -> dict[str, str]:
     """The class for each folded label that the study asks for."""
     groups = wanted.items() if isinstance(wanted, dict) else [(name, []) for name in wanted]
@@ -76,15 +55,15 @@ def merged_labels(
     for name, members in groups:
         members = members or [name]
         # A map may list labels that this cohort happens to lack, but not only those.
-        present = [member for member in members if name_key(member) in written]
+        present = [member for member in members if key(member) in written]
         if not present:
             require_name(members[0], choices, f"No sample has the label {members[0]!r} in {where}.")
         if absent := [member for member in members if member not in present]:
             notes.append(f"No sample has the label {listed(absent, 10)} of class {name!r}.")
         for member in present:
-            if class_of.setdefault(name_key(member), name) != name:
+            if class_of.setdefault(key(member), name) != name:
                 raise InputError(
                     f"`classes` puts the label {member!r} in both "
-                    f"{class_of[name_key(member)]!r} and {name!r}. Keep it in one."
+                    f"{class_of[key(member)]!r} and {name!r}. Keep it in one."
                 )
     return class_of

@@ -6,7 +6,7 @@ import pandas as pd
 
 from genequorum.errors import InputError
 from genequorum.names import UNKNOWN, listed, name_key, plain_column, require_name, spellings
-from genequorum.source.barcodes import Barcode, parse_barcode
+from genequorum.source.barcodes import barcodes_of
 from genequorum.study.data import CohortSettings
 
 SEXES = {"m": "male", "male": "male", "man": "male", "f": "female", "female": "female"}
@@ -34,12 +34,7 @@ def describe_samples(
         name = plain_column(others, role)
         return one_spelling(table[name]) if name else blank
 
-    texts = table.get("barcode", blank)
-    fullest = (
-        max(parse_barcode(text), parse_barcode(str(sample)), key=lambda parts: len("".join(parts)))
-        for sample, text in texts.items()
-    )
-    barcodes = pd.DataFrame(fullest, table.index, Barcode._fields)
+    barcodes = barcodes_of(table)
     if settings.batch:
         batch = one_spelling(column(table, settings.batch, where))
     elif not plain_column(others, "batch") and "series" in others and table["series"].nunique() > 1:

@@ -10,14 +10,13 @@ from statistics import NormalDist
 
 import numpy as np
 
+from genequorum.cohort.exclusions import FAILED
 from genequorum.seeds import stream
 
 ORDINARY_SPREAD = 0.65
 """The largest standard deviation of log size that is ordinary: quartiles 2.4-fold apart."""
 ORDINARY_RATIO = 4.5
 """The largest ordinary ratio between any group of libraries and the rest."""
-FAILED = 30
-"""A library this much smaller than the median does not set the depth for the rest."""
 
 
 def usable_sizes(sizes: np.ndarray) -> tuple[np.ndarray, int]:

@@ -31,5 +31,8 @@ def expressed_genes(counts: np.ndarray, sizes: np.ndarray, depth: float, needed:
     return (seen >= needed) & (np.nansum(counts, axis=1) >= MIN_TOTAL)
 
 
-def varying_genes(values: np.ndarray) -> np.ndarray:
-    return np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+def varying_genes(values: np.ndarray, needed: int) -> np.ndarray:
+    """Genes that differ between samples, if only by being absent from `needed` of them."""
+    differs = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+    gaps = np.isnan(values).sum(axis=1)
+    return differs | ((gaps >= needed) & (gaps < values.shape[1]))

@@ -7,8 +7,8 @@ import numpy as np
 
 from genequorum.errors import InputError
 from genequorum.normalise.depth import thin
-from genequorum.normalise.scale import Scale
 from genequorum.normalise.tmm import log_cpm, raw_factor
+from genequorum.source.scale import Scale
 
 CALIBRATION_SAMPLES = 200
 

@@ -16,7 +16,7 @@ from genequorum.normalise import filters
 from genequorum.normalise.depth import is_uneven, shallow_depth, thin
 from genequorum.normalise.edger import edger_engine
 from genequorum.normalise.frozen import FrozenNormalisation
-from genequorum.normalise.scale import Detection, detect_scale
+from genequorum.normalise.scale import choose_scale
 from genequorum.normalise.tmm import builtin_engine
 from genequorum.study.data import NormaliseSettings
 
@@ -44,24 +44,6 @@ class Normalised:
         write_json(folder / "frozen.json", self.frozen.to_dict())
 
 
-def choose_scale(cohort: Cohort, settings: NormaliseSettings) -> Detection:
-    """The scale that `normalise` will use. Cheap, and stops at negative counts."""
-    found = detect_scale(cohort.values)
-    if settings.scale not in ("auto", found.scale):
-        reason = f"set in the study, though the values look like: {found.reason}"
-        found = Detection(settings.scale, reason, settings.scale != "as_is")
-    if found.scale == "counts" and np.fmin.reduce(cohort.values, axis=None) < 0:
-        negative = cohort.values < 0
-        gene, sample = np.unravel_index(negative.argmax(), negative.shape)
-        raise InputError(
-            f"{origin(cohort)} has negative counts ({negative.sum():,} in all): gene "
-            f"{cohort.genes.index[gene]!r} is {cohort.values[gene, sample]:g} in sample "
-            f"{cohort.samples.index[sample]!r}. Correct them, leaving a missing value empty. If "
-            "these are not counts, set `scale` under `normalise` to `linear` or `as_is`."
-        )
-    return found
-
-
 def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
     found = choose_scale(cohort, settings)
     notes: list[str] = []
@@ -70,10 +52,14 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
     if settings.protein_coding:
         coding = filters.coding_genes(cohort.genes, notes)
     samples = pd.DataFrame({"library_size": np.nan, "factor": np.nan}, index=cohort.samples.index)
+    needed = filters.samples_needed(len(samples), settings.min_samples)
     if found.scale == "counts":
         matrix, frozen = normalise_counts(cohort, coding, settings, samples, notes, versions)
     else:
-        kept = coding & filters.varying_genes(cohort.values)
+        seen = (~np.isnan(cohort.values)).sum(axis=1) >= needed
+        if rare := (coding & ~seen).sum():
+            notes.append(f"Left out {rare:,} features with a value in fewer than {needed} samples.")
+        kept = coding & seen & filters.varying_genes(cohort.values, needed)
         values = cohort.values[kept]
         frozen = FrozenNormalisation(found.scale, list(cohort.genes.index[kept]))
         if found.scale == "linear" and (values < 0).any():
@@ -81,9 +67,12 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
             frozen.offset = max(1.0, float(-np.median(values[values < 0])))
         matrix = frozen.apply(values).astype(np.float32)
 
-    varying = filters.varying_genes(matrix)
+    varying = filters.varying_genes(matrix, needed)
     if not varying.any():
-        raise InputError(f"No gene in {origin(cohort)} differs between samples. Check the file.")
+        raise InputError(
+            f"No gene in {cohort.origin} has a value in {needed} samples and differs between them. "
+            "Check the file, or lower `min_samples` under `normalise`."
+        )
     matrix = np.ascontiguousarray(matrix[varying])
     if gaps := int(np.isnan(matrix).sum()):
         notes.append(f"{gaps:,} missing values are filled in from each training fold.")
@@ -123,11 +112,11 @@ def normalise_counts(
     equalise = settings.depth == "equalise" or (settings.depth == "auto" and is_uneven(sizes))
     typical = shallow_depth(sizes) if equalise else float(np.median(sizes))
     needed = filters.samples_needed(len(sizes), settings.min_samples)
-    kept = coding & filters.varying_genes(cohort.values)
+    kept = coding & filters.varying_genes(cohort.values, needed)
     kept &= filters.expressed_genes(cohort.values, sizes, typical, needed)
     if kept.sum() < 2:
         raise InputError(
-            f"Fewer than two genes in {origin(cohort)} have {filters.MIN_COUNT} reads in {needed} "
+            f"Fewer than two genes in {cohort.origin} have {filters.MIN_COUNT} reads in {needed} "
             "samples. If these are not counts, set `scale` under `normalise`."
         )
     samples["library_size"] = sizes = library_sizes(cohort, kept)
@@ -155,7 +144,7 @@ def library_sizes(cohort: Cohort, genes: np.ndarray) -> np.ndarray:
     sizes = np.sum(cohort.values, axis=0, where=genes[:, None] & ~np.isnan(cohort.values))
     if not sizes.all():
         raise InputError(
-            f"In {origin(cohort)}, {listed(cohort.samples.index[sizes == 0])} has no reads in any "
+            f"In {cohort.origin}, {listed(cohort.samples.index[sizes == 0])} has no reads in any "
             "expressed protein-coding gene. Remove it from the sample table."
         )
     return np.asarray(sizes)
@@ -164,7 +153,3 @@ def library_sizes(cohort: Cohort, genes: np.ndarray) -> np.ndarray:
 def quartiles(sample: np.ndarray) -> np.ndarray:
     present = sample[~np.isnan(sample)]
     return np.quantile(present, [0.25, 0.5, 0.75]) if present.size else np.full(3, np.nan)
-
-
-def origin(cohort: Cohort) -> str:
-    return cohort.provenance.get("values_from", "the expression data")

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import pandas as pd
+
 BARCODE = re.compile(
     r"TCGA[-._](\w\w)[-._]([A-Z0-9]{4})"
     r"(?:[-._](\d\d)[A-Z]?(?:[-._]\d\d[A-Z]?(?:[-._]([A-Z0-9]{4}))?)?)?(?![A-Z0-9])",
@@ -25,3 +27,10 @@ def parse_barcode(text: str) -> Barcode:
         return Barcode()
     site, participant, tissue, plate = match.groups("")
     return Barcode(f"TCGA-{site}-{participant}", site, tissue, plate)
+
+
+def barcodes_of(samples: pd.DataFrame) -> pd.DataFrame:
+    """The parts of each sample's id, or of its `barcode` where that says more."""
+    both = zip(samples.index, samples.get("barcode", samples.index), strict=True)
+    fullest = (max(map(parse_barcode, two), key=lambda parts: len("".join(parts))) for two in both)
+    return pd.DataFrame(fullest, samples.index, Barcode._fields)

@@ -34,6 +34,9 @@ class Source(Settings):
     """A gene table with ids, symbols and, optionally, gene types."""
     nominal: bool = False
     """Treat every feature's values as categories, even where they are written as numbers."""
+    extra_features: Values = Field(default_factory=list)
+    """Clinical columns of the expression table that a panel may use. Among many measurements,
+    they are otherwise left out."""
     gdc: GdcSource | None = None
     """A TCGA project from the Genomic Data Commons."""
     geo: GeoSource | None = None
@@ -91,7 +94,8 @@ class NormaliseSettings(Settings):
     engine: Literal["builtin", "edger"] = "builtin"
     """What computes TMM and log-CPM. `edger` needs R; the two agree to 1e-9."""
     scale: Literal["auto", "counts", "linear", "as_is"] = "auto"
-    """What the values are: counts get TMM, linear values are logged, the rest is left alone."""
+    """What the values are: counts get TMM, linear values are logged, the rest is left alone.
+    `auto` judges from the values, and stops where they do not settle it."""
     protein_coding: bool = True
     """Leave out genes that are known not to code for a protein."""
     min_samples: int = Field(10, ge=1)
