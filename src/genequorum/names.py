@@ -8,12 +8,17 @@ from collections.abc import Callable, Iterable, Set
 
 from genequorum.errors import InputError
 
-BLANKS = frozenset(
-    {"", "?", "-", "--", "'--", ".", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
-)
+BLANKS = frozenset({"", "?", "-", "--", "---", "'--", ".", "–", "—"})
+BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
 NA_WORDS = frozenset({"na", "n/a", "n.a.", "<na>", "nan", "null", "missing"})
-UNKNOWN = BLANKS | NA_WORDS | {"unknown", "notreported", "notavailable", "[notavailable]"}
-"""Folded spellings of "no value" in a sample table."""
+UNKNOWN = BLANKS | NA_WORDS | {"unknown", "notreported", "notavailable"}
+UNKNOWN |= {"[unknown]", "[notavailable]", "[notapplicable]", "[notevaluated]", "[discrepancy]"}
+"""Keys of "no value" in a sample table."""
+NOT_DETECTED = (
+    r"n[./]? ?d\.?|undet[a-z]*\.?|no[nt][ _-]?detect[a-z]*|no[ _-]?(c[tqp]|amp[a-z]*|call|peak)"
+    r"|(< ?|below )?l?lo[dq]|bl?o?[dq]l?|oor ?<|< ?[\d.,]+|below (detection|range).*"
+)
+"""In lower case, what instruments write for a value too small to measure."""
 
 PLAIN_NAMES = {
     "sample": "sample|sampleid|samplename|id|barcode|samplebarcode",
@@ -23,8 +28,14 @@ PLAIN_NAMES = {
     "site": "site|siteid|centre|center|hospital|tissuesourcesite",
     "sex": "sex|gender|sexatbirth",
     "ffpe": "(is)?ffpe",
-    "gene": "(ensembl)?(gene|probe|probeset|feature|transcript|target)s?(id)?|idref|ensembl(id)?",
-    "symbol": "(gene|hgnc|hugo|mgi)?symbols?|(external)?genename|featurename",
+    "gene": "(ensembl|entrez)?(gene|probe|probeset|feature|transcript|target|protein)s?(ids?)?"
+    "|idref|(ensembl|entrez|tracking)(id)?",
+    "symbol": "(gene|hgnc|hugo|mgi)?symbols?|(external)?gene(short)?names?|featurename",
+    "name": "(probe|target|assay)?name|assay",
+    "position": "chr|chrom|chromosome(name)?|seqnames?|(chrom|gene)?(start|end|stop)(position|bp)?"
+    "|strand|locus|pos|position",
+    "annotation": "(gene|effective)?length|width|entrez.*|total|sum|.*description|accession.*"
+    "|(code|probe)class|classname|category|pathway|panel|species|notes?|comments?",
     "gene_type": "(gene)?(bio)?type",
 }
 
@@ -69,6 +80,11 @@ def is_plain(name: str, *roles: str) -> bool:
     """Whether a column's name plainly says that it has one of these roles."""
     letters = re.sub(r"[\W_]", "", name.casefold())
     return any(re.fullmatch(PLAIN_NAMES[role], letters) for role in roles)
+
+
+def is_row_number(name: str) -> bool:
+    """Whether a column is called what R, pandas and people call their row numbers."""
+    return bool(re.fullmatch(r"|index|row|nr|no\.?|#|x|unnamed: 0|\.{3}1|column 1", name.lower()))
 
 
 def plain_column(columns: Iterable[str], role: str) -> str | None:

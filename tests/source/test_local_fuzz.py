@@ -18,7 +18,7 @@ from genequorum.study.remote import Services
 ROUNDS = int(os.environ.get("GENEQUORUM_FUZZ_ROUNDS", 40))
 PIECES = [*',;\t \n\r"#?-.0=é\0', "", "NA", "1e999", "-3", "S1", "group", "\n\n", "TCGA-05-4244"]
 IDS = [f"S{n}" for n in range(8)]
-COUNTS = pd.DataFrame(np.random.default_rng(0).integers(0, 900, (9, 8)), list("ABCDEFGHI"), IDS)
+COUNTS = pd.DataFrame(np.random.default_rng(0).integers(0, 900, (12, 8)), [*"ABCDEFGHIJKL"], IDS)
 SAMPLES = pd.DataFrame({"group": list("ab") * 4, "patient": list("ppqqrrss")}, IDS)
 FORMS = {
     "genes in rows": COUNTS.to_csv(sep="\t").encode(),

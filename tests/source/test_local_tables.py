@@ -27,24 +27,8 @@ CSV, TSV = VALUES.to_csv(), VALUES.to_csv(sep="\t")
 
 
 @pytest.fixture
-def read(tmp_path):
-    def save(name, content):
-        path = tmp_path / name
-        if callable(content):
-            content(path)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    def read(expression, samples=SAMPLES, name="values.csv", nominal=False, **options):
-        source = Source(
-            expression=save(name, expression),
-            samples=samples and save("samples.csv", samples),
-            nominal=nominal,
-        )
-        return read_source(source, Services(), **options)
-
-    return read
+def read(read_files):
+    return lambda values, samples=SAMPLES, **options: read_files(values, samples, **options)
 
 
 def feature_counts():

@@ -1,9 +1,13 @@
 """What every source returns."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+
+UNDETECTED = -np.inf
+"""What a cell such as `ND` holds while a file is being read. No Dataset's values hold it."""
 
 
 @dataclass
@@ -20,3 +24,24 @@ class Dataset:
     """Sentences that the user should read."""
     provenance: dict[str, Any] = field(default_factory=dict)
     """Releases, checksums and the like, fit for JSON."""
+    undetected: pd.DataFrame | None = None
+    """Like `values`: which missing values were measured and not detected. None if none was."""
+
+    @classmethod
+    def from_file(
+        cls, values: pd.DataFrame, samples: pd.DataFrame, genes: pd.DataFrame | None, **rest: Any
+    ) -> Self:
+        """`values` may hold UNDETECTED, and `genes` may lack columns or have further rows."""
+        genes = pd.DataFrame() if genes is None else genes[~genes.index.duplicated()]
+        genes = genes.reindex(values.index, columns=["symbol", "gene_type"], fill_value="")
+        if (undetected := values == UNDETECTED).any(axis=None):
+            return cls(values.mask(undetected), samples, genes, undetected=undetected, **rest)
+        return cls(values, samples, genes, **rest)
+
+    def of_samples(self, names: list[str], samples: pd.DataFrame) -> Self:
+        """The samples called `names`, now known by the rows of `samples`."""
+        values, undetected = (
+            table if table is None else table[names].set_axis(samples.index, axis="columns")
+            for table in (self.values, self.undetected)
+        )
+        return replace(self, values=values, samples=samples, undetected=undetected)

@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from genequorum.errors import InputError
+from genequorum.names import require_name
 from genequorum.source.annotation import annotate
 from genequorum.source.dataset import Dataset
 from genequorum.source.gdc.read import read_gdc
 from genequorum.source.geo.read import is_series_matrix, read_geo
 from genequorum.source.local.files import read_folder, read_table
 from genequorum.source.local.h5ad import read_h5ad
-from genequorum.source.local.matrix import NOT_IN_SAMPLE_TABLE
 from genequorum.source.local.rows import file_kind
-from genequorum.source.local.sample_ids import SampleTable
+from genequorum.source.local.sample_ids import NOT_IN_SAMPLE_TABLE, SampleTable
 from genequorum.source.paths import local_files, sample_files
 from genequorum.study.data import Source
 from genequorum.study.remote import GeoSource, Services
@@ -51,12 +51,19 @@ def read_source(
         series = GeoSource.model_validate({"series": [str(path)]})
         dataset = with_sample_table(read_geo(series, services), table, path)
     else:
-        dataset = read_table(
-            path, table, label=label, reserved=reserved, nominal=source.nominal, features=features
-        )
+        described = [label, *reserved] if label and not table else []
+        dataset = read_table(path, table, described, features, source)
     if dataset.values.empty:
         raise InputError(f"{path} holds no genes or features. Is it the expression table?")
     dataset = annotate(dataset, source.genes, services, collapse=not features)
+    if dataset.undetected is not None:
+        dataset.undetected = dataset.undetected.loc[dataset.values.index]
+    for name in source.extra_features:
+        problem = f"`extra_features` names {name!r}, which is no feature column of {path}."
+        require_name(
+            name, dict.fromkeys(f.partition("=")[0] for f in dataset.values.index), problem
+        )
+        dataset.provenance["extra_features"] = source.extra_features
     described_in = source.samples or path
     dataset.provenance |= {
         "values_from": path.name if path else "the expression data",
@@ -76,12 +83,9 @@ def with_sample_table(dataset: Dataset, table: SampleTable | None, where: object
     given = pairing.samples
     own = dataset.samples.loc[paired].set_axis(given.index, axis="index")
     unlisted = dict.fromkeys(sorted(set(names) - set(paired)), NOT_IN_SAMPLE_TABLE)
-    return replace(
-        dataset,
-        values=dataset.values[paired].set_axis(given.index, axis="columns"),
-        samples=given.join(own.drop(columns=given.columns, errors="ignore")),
-        dropped=pairing.dropped | dataset.dropped | unlisted,
-    )
+    samples = given.join(own.drop(columns=given.columns, errors="ignore"))
+    dropped = pairing.dropped | dataset.dropped | unlisted
+    return replace(dataset.of_samples(paired, samples), dropped=dropped)
 
 
 def checksums(source: Source) -> dict[str, str]:

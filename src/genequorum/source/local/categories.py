@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from genequorum.names import BLANKS, NA_WORDS, name_key, spellings
+from genequorum.names import BLANKS, NA_WORDS, label_key, name_key, no_value, spellings
 
 MAX_CATEGORIES = 50
 
@@ -15,13 +15,13 @@ def indicators(column: str, cells: list[str], known: list[str] | None = None) ->
 
     `known` are the features that a fitted model expects from this column.
     """
-    keys = np.array([name_key(cell) for cell in cells], object)
-    missing = np.array([key in BLANKS or key in NA_WORDS for key in keys], bool)
-    if known:
-        levels = {name_key(feature)[len(name_key(column)) + 1 :]: feature for feature in known}
-        levels = {name_key(key): feature for key, feature in levels.items()}
-    else:
-        written = spellings(cell for cell, gap in zip(cells, missing, strict=True) if not gap)
+    expected = {feature.partition("=")[2]: feature for feature in known or []}
+    key_of = label_key([*cells, *expected])
+    keys = np.array([key_of(cell) for cell in cells], object)
+    missing = np.isin(keys, list(no_value([*keys, *expected], BLANKS | NA_WORDS)))
+    levels = {key_of(level): feature for level, feature in expected.items()}
+    if not known:
+        written = spellings(np.array(cells, object)[~missing], key_of)
         levels = {key: f"{column}={written[key]}" for key in sorted(written)}
         if len(levels) > min(MAX_CATEGORIES, max(5, len(cells) / 2)):
             levels = {}

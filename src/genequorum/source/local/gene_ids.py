@@ -1,13 +1,16 @@
-"""Gene ids as files hold them: repeated, blank, mixed with totals, or spoilt by a spreadsheet."""
+"""Gene ids as files hold them: behind other columns, repeated, blank or spoilt by a spreadsheet."""
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.names import listed
+from genequorum.names import BLANKS, is_plain, is_row_number, listed
+from genequorum.source.dataset import UNDETECTED
+from genequorum.source.local.grid import Grid
 
 MONTH = "(jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 DATE = re.compile(
@@ -17,10 +20,34 @@ DATE = re.compile(
 )
 NOT_A_GENE = re.compile(
     r"(__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)|(grand ?)?totals?:?|sum|NA|#N/A|",
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)|(grand ?)?totals?:?|sum|NA"
+    r"|(POS|NEG)_[A-H](\(.*\))?",
     re.IGNORECASE,
 )
-"""Tallies that HTSeq, STAR and spreadsheets add, and rows that have no id."""
+"""Tallies that HTSeq, STAR and spreadsheets add, and NanoString's controls."""
+LOCUS = re.compile(r"(chr)?\w{1,2}[:_]\d+[-_:]\d+.*")
+
+
+def gene_column(grid: Grid, is_text: np.ndarray) -> int:
+    """The first column that tells rows apart, passing over row numbers and coordinates."""
+    header, ranks = grid.row(0), dict[int, int]()
+    named = [at for at, name in enumerate(header) if is_plain(name, "gene", "symbol", "name")]
+    for at in sorted({0, *named, *np.flatnonzero(is_text)[:10]}):
+        ids = [cell for cell in grid.column(at) if cell]
+        numbers = all(cell.isdecimal() and len(cell) < 10 for cell in ids)
+        if len(set(ids)) <= (grid.height - 1) / (4 if at in named else 2):
+            continue
+        if at in named:
+            return min([at, *(other for other, rank in ranks.items() if rank == 0 and not other)])
+        # R keeps the numbers of the rows that a filter leaves. Entrez ids are far sparser.
+        numbering = numbers and (is_row_number(header[at]) or is_plain(header[at], "sample"))
+        if is_plain(header[at], "position") or (numbering and max(map(int, ids)) < 9 * len(ids)):
+            ranks[at] = 3
+        else:
+            ranks[at] = 2 if header[at] and not is_text[at] else int(bool(LOCUS.fullmatch(ids[0])))
+        if ranks[at] == at == 0:
+            break
+    return min(ranks, key=ranks.__getitem__, default=0)
 
 
 def refuse_dates(ids: list[str], place: Callable[[int], str]) -> None:
@@ -37,17 +64,25 @@ def refuse_dates(ids: list[str], place: Callable[[int], str]) -> None:
         )
 
 
-def one_row_per_gene(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def one_row_per_gene(values: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
     """Drop rows that are no gene, and merge rows that share an id."""
-    stray = np.array([bool(NOT_A_GENE.fullmatch(gene)) for gene in values.index], bool)
-    if stray.any():
+    stray = [gene.lower() in BLANKS or bool(NOT_A_GENE.fullmatch(gene)) for gene in values.index]
+    if any(stray):
         names = listed(values.index[stray].unique())
-        notes.append(f"Left out {stray.sum():,} rows that are totals or have no gene id ({names}).")
-        values = values[~stray]
-    repeated = values.index.duplicated(keep=False)
-    if not repeated.any():
+        notes.append(f"Left out {sum(stray):,} totals, controls or rows without an id ({names}).")
+        values = values[np.logical_not(stray)]
+    if values.index.is_unique:
         return values
-    copies = values[repeated]
+    ids = values.index.unique()
+    # Probes or transcripts merge into thousands of genes, and triplicates into a third.
+    if len(ids) < min(1000, len(values) / 3.5):
+        raise InputError(
+            f"The {len(values):,} features of {path} have only {len(ids):,} different ids "
+            f"({listed(ids)}), so these cannot be gene ids. Give each feature its own id, with "
+            "one row for each gene and one column for each sample, or the reverse."
+        )
+    marked = values[values.index.duplicated(keep=False)]
+    copies = marked.mask(marked == UNDETECTED)
     counts = ((copies >= 0) & (copies % 1 == 0) | copies.isna()).all(axis=None)
     groups = copies.groupby(level=0, sort=False)
     merged = groups.sum(min_count=1) if counts else groups.mean()
@@ -56,5 +91,5 @@ def one_row_per_gene(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         f"were {'added up' if counts else 'averaged'}."
     )
     values = values[~values.index.duplicated()].copy()
-    values.loc[merged.index] = merged
+    values.loc[merged.index] = merged.fillna(marked.groupby(level=0).min())
     return values

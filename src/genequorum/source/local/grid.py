@@ -1,10 +1,10 @@
 """Any table file as a rectangle of text, held compactly whether it is long or wide."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from statistics import median, median_low
+from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from genequorum.errors import InputError
 from genequorum.names import tidy
+from genequorum.source.local.header import header_row
 from genequorum.source.local.rows import FORMATS, HEAD_ROWS, Row, file_kind, open_rows
 
 MAX_BYTES = 10_000_000_000
@@ -34,6 +35,9 @@ class Grid:
     separator: str = ""
     short_line: int | None = None
     """The first line that had too few cells and was padded."""
+
+    origin: Sequence[int] = range(MAX_SIDE)
+    """Each column's position in the file."""
 
     @property
     def height(self) -> int:
@@ -60,7 +64,13 @@ class Grid:
         return self.text(range(start, self.height), [column])
 
     def place(self, row: int, column: int) -> str:
-        return f"{self.path}, line {self.lines[row]}, column {column + 1}"
+        return f"{self.path}, line {self.lines[row]}, column {self.origin[column] + 1}"
+
+    def select(self, rows: Positions, columns: Positions, header: list[str]) -> "Grid":
+        """The first of `rows` is the header, and is replaced."""
+        blocks = [pa.array(header), *self.cells(rows[1:], columns)]
+        lines, origin = [self.lines[at] for at in rows], [self.origin[at] for at in columns]
+        return replace(self, width=len(header), blocks=blocks, lines=lines, origin=origin)
 
 
 def check_size(path: Path, height: int, width: int) -> None:
@@ -113,22 +123,10 @@ def used_width(cells: list[str]) -> int:
 
 def from_header(head: list[Row], path: Path) -> list[Row]:
     """Drop titles and comments above the table, and give its first row the table's width."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    if not any(filled):
+    trimmed = [[cell.strip() for cell in cells] for _, cells in head]
+    if not any(map(any, trimmed)):
         raise InputError(f"{path} is empty, or holds no table. Export the table again.")
-    counts = [count for count in filled if count]
-    usual = max(median(counts[len(counts) // 2 :]), min(2, max(counts)))
-
-    def is_title(at: int) -> bool:
-        first = head[at][1][0].strip() if filled[at] else "#"
-        # The cell above the row names is often blank.
-        if filled[at] + (not first) >= usual:
-            return False
-        stands_apart = 0 in filled[at + 1 : at + 6] and filled[at] <= 2
-        sparse = filled[at] <= usual / 2 and usual > 2
-        return first.startswith(("#", "sep=")) or stands_apart or sparse
-
-    start = next(at for at in range(len(head)) if not is_title(at))
+    start = header_row(trimmed)
     (line, header), *body = head[start:]
     widths = [used_width(cells) for _, cells in body if used_width(cells)] or [0]
     lengths = [len(cells) for _, cells in body if used_width(cells)] or [0]

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genequorum.errors import InputError
-from genequorum.names import BLANKS, NA_WORDS
+from genequorum.names import BLANKS, NA_WORDS, NOT_DETECTED
+from genequorum.source.dataset import UNDETECTED
 from genequorum.source.local.grid import BLOCK_CELLS, Grid, Positions
 
 MISSING = pa.array(sorted(BLANKS | NA_WORDS | {"none"}))
@@ -30,7 +31,11 @@ def cleaned(cells: pa.Array) -> pa.Array:
     cells = pc.ascii_lower(pc.utf8_trim_whitespace(cells))
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
-    return pc.if_else(pc.is_in(cells, MISSING), None, cells)
+    return pc.if_else(pc.or_(pc.is_in(cells, MISSING), undetected(cells)), None, cells)
+
+
+def undetected(cells: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(cells, rf"^\s*({NOT_DETECTED})\s*$", ignore_case=True)
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
@@ -66,6 +71,9 @@ def read_numbers(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
     if (huge := (values > LARGEST) | (values < -LARGEST)).any():
         row, column = np.argwhere(huge)[0]
         raise not_a_number(grid, rows[row], columns[column])
+    if np.isnan(values).any():
+        marks = np.concatenate([undetected(cells) for cells in grid.cells(rows, columns)])
+        values[marks.reshape(values.shape)] = UNDETECTED
     return values
 
 
@@ -136,5 +144,6 @@ def not_a_number(grid: Grid, row: int, column: int) -> InputError:
     cell = grid.text([row], [column])[0]
     return InputError(
         f"{grid.place(row, column)} ({grid.row(0)[column][:80]!r}): {cell[:80]!r} is not a finite "
-        "number like those around it. Correct it, or leave the cell empty if the value is missing."
+        f"number. Correct it in the row of {grid.row(row)[0][:80]!r}, or leave the cell empty if "
+        "the value is missing."
     )

@@ -1,93 +1,105 @@
 """A table with a sample in each row, which may hold labels and categories beside numbers."""
 
-import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.names import is_plain, listed, look_up, name_key, require_name
+from genequorum.names import is_plain, is_row_number, listed, look_up, name_key, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.categories import indicators, known_categories
+from genequorum.source.local.clinical import clinical_features
 from genequorum.source.local.gene_ids import one_row_per_gene, refuse_dates
 from genequorum.source.local.grid import Grid
-from genequorum.source.local.matrix import NOT_IN_SAMPLE_TABLE, numbers_rows, refuse_short_line
 from genequorum.source.local.numbers import cell_kinds, read_numbers, text_columns
-from genequorum.source.local.sample_ids import SampleTable
+from genequorum.source.local.sample_ids import NOT_IN_SAMPLE_TABLE, SampleTable, numbers_rows
+from genequorum.study.data import Source
 
 DESCRIBES_SAMPLE = ("sample", "patient", "batch", "plate", "site", "ffpe")
-ROW_NUMBER = re.compile(r"|index|row|no\.?|#|x|unnamed: 0|\.\.\.1", re.IGNORECASE)
 
 
 def read_records(
     grid: Grid,
     table: SampleTable | None,
-    *,
-    label: str | None = None,
-    reserved: Sequence[str] = (),
-    nominal: bool = False,
-    features: Collection[str] = (),
+    described: Sequence[str],
+    expected: Collection[str],
+    source: Source,
 ) -> Dataset:
-    refuse_short_line(grid)
-    start = int(table is not None or has_header(grid, label, features))
+    """`described` are the label and the study's other columns. A fitted model has `expected`."""
+    start = int(table is not None or has_header(grid, described[:1], expected))
     header = grid.row(0) if start else [""] * grid.width
     names = [name or f"column {at}" for at, name in enumerate(header, 1)]
-    is_text = text_columns(grid, start)
-    rows = np.arange(start, grid.height)
-    described = {at for at, name in enumerate(header) if is_plain(name, *DESCRIBES_SAMPLE)}
-    if start and ROW_NUMBER.fullmatch(header[0]) and (not header[0] or numbers_rows(grid, 0, 1)):
-        described.add(0)
-    dropped: dict[str, str] = {}
+    is_text, rows = text_columns(grid, start), np.arange(start, grid.height)
+    aside = {at for at, name in enumerate(header) if is_plain(name, *DESCRIBES_SAMPLE)}
+    if start and is_row_number(header[0]):
+        aside |= {0} if not header[0] or numbers_rows("id", grid.column(0)) else set()
+    dropped, notes = {}, []
     if table:
-        ids = grid.column(0, start)
+        id_column, named = paired_column(grid, table), {}
+        ids = grid.column(id_column)
         pairing = table.pair_with(ids, grid.path, len(ids))
         unlisted = np.delete(np.array(ids, object), pairing.positions)
         dropped = pairing.dropped | dict.fromkeys(filter(None, unlisted), NOT_IN_SAMPLE_TABLE)
         rows, samples = rows[pairing.positions], pairing.samples
-        described.add(0)
-        described |= {at for at, name in enumerate(names) if name in samples.columns}
+        aside |= {id_column, *(at for at, name in enumerate(names) if name in samples.columns)}
     else:
-        named = {name: find_column(name, names, grid) for name in [label, *reserved] if name}
-        id_column = sample_column(grid, names, is_text, described, start, named.get(label or ""))
-        described |= {*named.values()} | ({id_column} if id_column is not None else set())
-        shown = described | {at for at, name in enumerate(header) if is_plain(name, "sex")}
-        columns = {names[at]: at for at in sorted(shown - {*named.values()})} | named
-        ids = [""] * len(rows) if id_column is None else grid.column(id_column, start)
-        samples = pd.DataFrame(
-            {name: grid.column(at, start) for name, at in columns.items()},
-            index=[name or f"row {n}" for n, name in enumerate(ids, 1)],
-        )
-    measured = [at for at in range(grid.width) if at not in described]
+        named = {name: find_column(name, names, grid) for name in described}
+        found = sample_column(grid, names, is_text, aside, start, [*named.values()][:1])
+        aside |= {*named.values(), *found}
+        ids = grid.column(found[0], start) if found else [""] * len(rows)
+        samples = pd.DataFrame(index=[name or f"row {n}" for n, name in enumerate(ids, 1)])
+    measured = [at for at in range(grid.width) if at not in aside]
     if not measured:
         raise InputError(f"{grid.path} has no feature columns. Is it the expression table?")
     refuse_dates([names[at] for at in measured], lambda at: grid.place(0, measured[at]))
 
-    notes = []
-    if len(described) > 1:
-        aside = listed((names[at] for at in sorted(described)), 10)
-        notes.append(f"These columns describe samples and are not features: {aside}.")
-    known = known_categories(features)
-    coded = [at for at in measured if nominal or is_text[at] or name_key(names[at]) in known]
-    numeric = sorted(set(measured) - set(coded))
-    numbers = read_numbers(grid, rows, numeric).T
-    parts = [pd.DataFrame(numbers, index=[names[at] for at in numeric], copy=False)]
-    cells = np.array(grid.text(rows, coded), object).reshape(len(rows), len(coded))
-    for at, column in zip(coded, cells.T, strict=True):
-        parts.append(indicators(names[at], list(column), known.get(name_key(names[at]))))
-    if free := [names[at] for at, part in zip(coded, parts[1:], strict=True) if part.empty]:
+    known = known_categories(expected)
+    # A fitted model's numeric feature stays one, even where most of its cells are text.
+    is_text &= [name not in expected for name in names]
+    coded = [at for at in measured if source.nominal or is_text[at] or name_key(names[at]) in known]
+    numeric = np.setdiff1d(measured, coded).astype(int)
+    values = pd.DataFrame(read_numbers(grid, rows, numeric).T, [names[at] for at in numeric])
+    clinical = clinical_features(list(values.index), values.to_numpy())
+    if clinical is not None and len(coded) < len(numeric):
+        wanted = {*map(name_key, [*expected, *source.extra_features]), *known}
+        aside |= {at for at in [*coded, *numeric[clinical]] if name_key(names[at]) not in wanted}
+        values = values[[at not in aside for at in numeric]]
+        coded = [at for at in coded if at not in aside]
+    if len(aside) > 1:
+        notes.append(
+            f"These columns describe samples and are not features: "
+            f"{listed((names[at] for at in sorted(aside)), 10)}."
+        )
+    shown = aside | {at for at, name in enumerate(header) if is_plain(name, "sex")}
+    for name, at in ({names[at]: at for at in sorted(shown - {*named.values()})} | named).items():
+        if name not in samples and not (table and at == id_column):
+            samples = samples.assign(**{name: grid.text(rows, [at])})
+    parts = [
+        indicators(names[at], grid.text(rows, [at]), known.get(name_key(names[at]))) for at in coded
+    ]
+    if free := [names[at] for at, part in zip(coded, parts, strict=True) if part.empty]:
         notes.append(f"Columns of free text are not features: {listed(free)}.")
-    values = pd.concat(parts) if coded else parts[0]
+    values = pd.concat([values, *parts]) if parts else values
     values.columns = samples.index
-    values = one_row_per_gene(values, notes)
-    genes = pd.DataFrame({"symbol": "", "gene_type": ""}, index=values.index)
-    return Dataset(values, samples, genes, dropped, notes)
+    values = one_row_per_gene(values, grid.path, notes)
+    return Dataset.from_file(values, samples, None, dropped=dropped, notes=notes)
 
 
-def has_header(grid: Grid, label: str | None, features: Collection[str]) -> bool:
+def paired_column(grid: Grid, table: SampleTable) -> int:
+    """The column whose ids are the sample table's. Row numbers may match those by chance."""
+    header = grid.row(0)
+    named = [at for at, name in enumerate(header) if is_plain(name, "sample")]
+    if named and numbers_rows(header[0], grid.column(0)):
+        return max(named, key=lambda at: (table.id_column(grid.column(at))[1], at))
+    candidates = [*named, 0, *np.flatnonzero(text_columns(grid))[:3]]
+    return max(candidates, key=lambda at: table.id_column(grid.column(at))[1])
+
+
+def has_header(grid: Grid, label: Sequence[str], features: Collection[str]) -> bool:
     """A first row is data if it is like the rows below it."""
     first = grid.row(0)
-    if label and not label.isdecimal() and look_up(label, first):
+    if label and not label[0].isdecimal() and look_up(label[0], first):
         return True
     if not first[0] or is_plain(first[0], *DESCRIBES_SAMPLE) or set(first) & set(features):
         return True
@@ -115,21 +127,16 @@ def find_column(name: str, names: list[str], grid: Grid) -> int:
 
 
 def sample_column(
-    grid: Grid,
-    names: list[str],
-    is_text: np.ndarray,
-    described: set[int],
-    start: int,
-    label: int | None,
-) -> int | None:
-    """A column of distinct ids: one plainly named so, or else the first."""
-    candidates = [at for at in sorted(described) if is_plain(names[at], "sample")]
-    candidates += [0] if is_text[0] or 0 in described else []
-    candidates += [at for at in sorted(described) if is_plain(names[at], "patient")]
+    grid: Grid, names: list[str], is_text: np.ndarray, aside: set[int], start: int, label: list[int]
+) -> list[int]:
+    """The column of distinct ids, if any: one plainly named so, or else the first."""
+    candidates = [at for at in sorted(aside) if is_plain(names[at], "sample")]
+    candidates += [0] if is_text[0] or 0 in aside else []
+    candidates += [at for at in sorted(aside) if is_plain(names[at], "patient")]
     for at in candidates:
         ids = [name for name in grid.column(at, start) if name]
         # With so few rows, a category can be distinct by chance.
-        convincing = at in described or len(ids) > 3 or grid.width > 100
-        if at != label and convincing and len(set(ids)) == len(ids) > grid.height / 2 - 1:
-            return at
-    return None
+        convincing = at in aside or len(ids) > 3 or grid.width > 100
+        if at not in label and convincing and len(set(ids)) == len(ids) > grid.height / 2 - 1:
+            return [at]
+    return []

@@ -10,13 +10,14 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.names import listed, name_key
+from genequorum.names import is_plain, is_row_number, listed, name_key
 from genequorum.source.barcodes import parse_barcode
 from genequorum.source.tables import read_text_table
 
 FILE_ENDING = re.compile(
     r"([._-]?Aligned.*|([._](sorted|markdup|dedup))*\.(bam|sam|cram))$", re.IGNORECASE
 )
+NOT_IN_SAMPLE_TABLE = "has expression values, but is not in the sample table"
 
 
 @cache
@@ -64,6 +65,14 @@ def pair_barcodes(names: Sequence[str], ids: Sequence[str]) -> dict[int, int]:
     return pairs
 
 
+def numbers_rows(name: str, cells: list[str]) -> bool:
+    """Whether a column may only number the rows, which R does even after sorting them."""
+    if not all(cell.isdecimal() for cell in cells) or "sample" in name.lower():
+        return False
+    counts_up = any(cells == [str(n + one) for n in range(len(cells))] for one in (0, 1))
+    return counts_up or is_row_number(name)
+
+
 @dataclass
 class Pairing:
     positions: list[int]
@@ -80,19 +89,36 @@ class SampleTable:
         self.table = read_text_table(path).drop_duplicates()
 
     def id_column(self, names: Sequence[str]) -> tuple[str, int]:
-        """The column that matches most of `names` (the first, unless another does far better)."""
+        """The column that holds `names`, and how many of them it has."""
 
+        @cache
         def score(column: str) -> int:
             return len(set(pair(names, self.table[column].tolist()).values()))
 
-        first = self.table.columns[0]
-        if (matched := score(first)) > len(self.table) / 2:
-            return first, matched
-        distinct = self.table.columns[self.table.nunique() > len(self.table) / 2]
+        first, enough = self.table.columns[0], min(len(names), len(self.table)) / 2
+        numbered = numbers_rows(first, self.table[first].tolist())
+        named = [name for name in self.table if is_plain(name, "sample") and name != first]
+        distinct = self.table.columns[self.table.nunique() > len(self.table) / 2].drop(
+            first, "ignore"
+        )
         # Numbers such as ages could match ids by chance.
-        others = [name for name in distinct[:20] if not self.table[name].str.isdecimal().all()]
-        scores = {first: matched} | {name: score(name) for name in others}
-        return max(scores.items(), key=lambda item: item[1])
+        numeric = [name for name in distinct[:20] if self.table[name].str.isdecimal().all()]
+        others = [name for name in distinct[:20] if name not in numeric]
+        own = [] if numbered else [first]
+        likeliest = sorted([*own, *named], key=lambda name: "sample" not in name.lower())
+        for columns in (likeliest, others):
+            if columns and score(best := max(columns, key=score)) > enough:
+                return best, score(best)
+        for rival in numeric if numbered and score(first) > enough else []:
+            if (
+                score(rival) >= 0.9 * score(first)
+                and (self.table[rival] != self.table[first]).any()
+            ):
+                raise InputError(
+                    f"In {self.path}, both the numbers in the first column and those in {rival!r} "
+                    "match the sample ids. Call the column that holds the ids `sample`."
+                )
+        return max(((name, score(name)) for name in [first, *named, *others]), key=lambda x: x[1])
 
     def pair_with(self, names: Sequence[str], where: object, offered: int) -> Pairing:
         """`offered` of the `names`, which stand in `where`, look like samples."""
@@ -108,19 +134,19 @@ class SampleTable:
                 f"{listed(n for at, n in enumerate(ids) if at not in rows)}. Spell the ids alike, "
                 "and put them in the sample table's first column."
             )
-        self.refuse_repeats(column, {ids[row] for row in pairs.values()})
+        self.refuse_conflicts(column, {ids[row] for row in pairs.values()})
         # Several aliquots may share a row, and then keep their own names.
         own = [
             names[at] if len(loose(names[at])) > len(loose(ids[row])) >= 12 else ids[row]
             for at, row in pairs.items()
         ]
-        refuse_repeated_samples(own, where)
+        refuse_repeats(own, where)
         samples = self.table.iloc[list(pairs.values())].set_axis(pd.Index(own), axis="index")
         absent = set(ids) - set(samples[column]) - {""}
         reason = "in the sample table, but has no expression values"
         return Pairing(list(pairs), samples, dict.fromkeys(sorted(absent), reason))
 
-    def refuse_repeats(self, column: str, used: set[str]) -> None:
+    def refuse_conflicts(self, column: str, used: set[str]) -> None:
         ids = self.table[column]
         repeated = ids[ids.duplicated(keep=False) & ids.isin(used)]
         if len(repeated):
@@ -131,7 +157,7 @@ class SampleTable:
             )
 
 
-def refuse_repeated_samples(ids: Sequence[str], where: object) -> None:
+def refuse_repeats(ids: Sequence[str], where: object) -> None:
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
         raise InputError(
             f"{where} has more than one sample called {listed(repeated)}. Give each its own id."
