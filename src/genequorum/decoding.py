@@ -1,13 +1,16 @@
 """From the bytes that editors and spreadsheets save to text."""
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
+
+from genequorum.errors import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of preference. Scored against each other, `Ⅲ` would lose to `â…¢`."""
 
 
-def decode(content: bytes) -> CharsetMatch | None:
-    """What is valid UTF-8 is UTF-8. Scored against each other, `Ⅲ` would lose to `â…¢`."""
+def decode(content: bytes, where: object) -> str:
     # No table is too messy to be text, hence the high threshold.
-    tries = (
-        from_bytes(content, threshold=99, cp_isolation=usual, preemptive_behaviour=False).best()
-        for usual in (["utf_8"], ["utf_16", "cp1252"])
-    )
-    return next((match for match in tries if match is not None), None)
+    matches = from_bytes(content, threshold=99, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    if not matches:
+        raise InputError(f"{where} is not text in a known format or encoding. Save it as UTF-8.")
+    return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding)))

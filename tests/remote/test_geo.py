@@ -10,7 +10,8 @@ from pandas.testing import assert_frame_equal
 from genequorum.errors import InputError
 from genequorum.source.annotation import annotate
 from genequorum.source.fetch import fetch_all
-from genequorum.source.geo.read import is_series_matrix, read_geo
+from genequorum.source.geo.read import read_geo
+from genequorum.source.geo.soft import is_series_matrix
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, GeoSource
 

@@ -8,4 +8,4 @@ from genequorum.decoding import decode
 @example("a/b Stadium Ⅲ")
 def test_utf_8_is_never_taken_for_another_encoding(label):
     text = "sample\tgroup\n" + "".join(f"s{number}\t{label}\n" for number in range(40))
-    assert str(decode(text.encode())) == text
+    assert decode(text.encode(), "the table") == text

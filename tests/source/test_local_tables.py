@@ -1,6 +1,8 @@
 """One small cohort, saved in the ways that people save it, must always read the same."""
 
 import gzip
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,8 @@ from hypothesis import strategies as st
 
 from genequorum.errors import InputError
 from genequorum.source.local import grid
-from genequorum.source.read import local_files, read_source
+from genequorum.source.paths import local_files
+from genequorum.source.read import read_source
 from genequorum.source.tables import read_text_table
 from genequorum.study.data import Source
 from genequorum.study.remote import Services
@@ -70,6 +73,18 @@ def test_expression_table_reads_the_same(read, form):
     pd.testing.assert_frame_equal(dataset.values, VALUES, check_names=False)
     assert list(dataset.samples["group"]) == ["None"] * 2 + ["Tumeur épaisse"] * 2
     assert not dataset.dropped
+
+
+def test_parquet_numbers_are_read_as_stored(read):
+    stored = (VALUES / 7).astype("float32")
+    np.testing.assert_array_equal(read(stored.to_parquet()).values, stored.astype(float))
+    mixed = read(stored.assign(**{"4-b": ["ND", "1", "2", "3", "4"]}).to_parquet())
+    assert mixed.undetected["4-b"].tolist() == [True, False, False, False, False]
+
+
+def test_local_readers_load_no_http_client():
+    code = "import sys, genequorum.cohort.read; sys.exit('requests' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_workbook(read):
@@ -154,7 +169,7 @@ REFUSED = [
     (CSV[:-9], SAMPLES, "line 6 has fewer"),
     (CSV.replace("88.0", "88,5"), SAMPLES, "line 3 has 6 cells"),
     (CSV.replace("EGFR", '"EGFR'), SAMPLES, "line 5 opens a quote"),
-    (gzip.compress(CSV.encode())[:-12], SAMPLES, "cut short"),
+    (gzip.compress(CSV.encode())[:-12], SAMPLES, "cut off"),
     ("gene\ta\tb\nA\t1.234\t12\nB\t3\t45.678\n", None, "'1.234' could have a decimal mark"),
     ("gene\ta\tb\nA\t1,234\t12\nB\t3\t45,678\n", None, "'1,234' could have a decimal mark"),
     (VALUES.to_csv(index=False), SAMPLES, "Put the gene ids in its first column"),

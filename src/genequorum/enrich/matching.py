@@ -9,7 +9,8 @@ from scipy import sparse
 from genequorum.enrich.gene_sets import Library
 from genequorum.source import identifiers as ids
 from genequorum.source.downloads import Cache
-from genequorum.source.gene_tables import HUMAN_GENES, human_genes, look_up, read_gene_table
+from genequorum.source.gene_tables import look_up, read_gene_table
+from genequorum.source.libraries import HUMAN_GENES, human_genes
 from genequorum.study.remote import Enrichment, Services
 
 

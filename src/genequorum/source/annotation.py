@@ -9,7 +9,7 @@ import pandas as pd
 from genequorum.errors import InputError
 from genequorum.source import identifiers as ids
 from genequorum.source.dataset import Dataset
-from genequorum.source.gene_tables import human_genes, look_up, read_gene_table
+from genequorum.source.gene_tables import look_up, read_gene_table
 from genequorum.study.remote import Services
 
 GENE_COLUMN = re.compile("gene|symbol|entrez")
@@ -32,6 +32,8 @@ def annotate(
         if kind in (ids.NAMES, ids.NUMBERS, ids.ENTREZ) and not GENE_COLUMN.search(column):
             kind = ids.PROBES
     elif unnamed and services.annotation and kind in (ids.HUMAN, ids.ENTREZ):
+        from genequorum.source.libraries import human_genes
+
         dataset, _ = name_genes(dataset, human_genes(services), "NCBI's human genes", kind)
     elif unnamed and kind not in (ids.NAMES, ids.NUMBERS):
         dataset = replace(dataset, notes=[*dataset.notes, _advice(kind, dataset)])

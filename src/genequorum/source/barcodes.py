@@ -7,7 +7,7 @@ import pandas as pd
 
 BARCODE = re.compile(
     r"TCGA[-._](\w\w)[-._]([A-Z0-9]{4})"
-    r"(?:[-._](\d\d)[A-Z]?(?:[-._]\d\d[A-Z]?(?:[-._]([A-Z0-9]{4}))?)?)?(?![A-Z0-9])",
+    r"(?:[-._](\d\d)([A-Z]?)(?:[-._]\d\d[A-Z]?(?:[-._]([A-Z0-9]{4}))?)?)?(?![A-Z0-9])",
     re.IGNORECASE,
 )
 
@@ -17,6 +17,7 @@ class Barcode(NamedTuple):
     site: str = ""
     tissue: str = ""
     """01 to 09 are tumours, 10 to 19 normal tissue."""
+    vial: str = ""
     plate: str = ""
 
 
@@ -25,8 +26,8 @@ def parse_barcode(text: str) -> Barcode:
     match = BARCODE.match(text.upper())
     if not match:
         return Barcode()
-    site, participant, tissue, plate = match.groups("")
-    return Barcode(f"TCGA-{site}-{participant}", site, tissue, plate)
+    site, participant, tissue, vial, plate = match.groups("")
+    return Barcode(f"TCGA-{site}-{participant}", site, tissue, vial, plate)
 
 
 def barcodes_of(samples: pd.DataFrame) -> pd.DataFrame:

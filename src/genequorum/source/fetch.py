@@ -3,9 +3,8 @@
 from typing import Any
 
 from genequorum.source.gdc.download import fetch_gdc
-from genequorum.source.gene_tables import fetch_human_genes
 from genequorum.source.geo.download import fetch_geo
-from genequorum.source.libraries import fetch_library
+from genequorum.source.libraries import fetch_human_genes, fetch_library
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, Services
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d+)\.\d+$")
+VERSIONED = re.compile(r"^(ENS[A-Z]*\d+|[NX][MR]_\d+)\.\d+")
 
 
 def gene_key(name: str) -> str:
-    return ENSEMBL_VERSION.sub(r"\1", name.strip().upper())
+    """An id as it is compared: in upper case, without an Ensembl or RefSeq version."""
+    return VERSIONED.sub(r"\1", name.strip().upper())
 
 
 def locate_genes(

@@ -6,13 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.source.downloads import Cache
+from genequorum.names import UNKNOWN
 from genequorum.source.geo.soft import platform_table
 from genequorum.source.identifiers import bare
 from genequorum.source.tables import read_text_table
-from genequorum.study.remote import Services
 
-HUMAN_GENES = "annotation/Human.GRCh38.p13.annot.tsv.gz"
 SEVERAL = " /// "
 
 # Column names in lower case, letters and digits only, best first.
@@ -22,20 +20,10 @@ SYMBOLS = [
 ]
 TYPES = ["genetype", "genebiotype", "biotype", "typeofgene"]
 ID = re.compile(r"id$|ensembl|entrez|probe|^gene$")
-BLANKS = ["---", "-", "NA", "N/A", "#N/A", "nan", "null", "NULL"]
 
 
 class NoSymbolsError(InputError):
     """A gene table says nothing about its ids."""
-
-
-def fetch_human_genes(services: Services) -> dict[str, str]:
-    query = f"type=rnaseq_counts&format=file&file={Path(HUMAN_GENES).name}"
-    return Cache(services).fetch_table(HUMAN_GENES, f"{services.ncbi}/download/?{query}")
-
-
-def human_genes(services: Services) -> pd.DataFrame:
-    return read_gene_table(Cache(services).path(HUMAN_GENES))
 
 
 def read_gene_table(path: Path) -> pd.DataFrame:
@@ -59,7 +47,9 @@ def read_gene_table(path: Path) -> pd.DataFrame:
     genes["symbol"] = (
         table[symbol].map(lambda cell: _symbols(cell, symbol == "geneassignment")) if symbol else ""
     )
-    types = table[gene_type].mask(table[gene_type].isin(BLANKS), "") if gene_type else ""
+    types = (
+        table[gene_type].mask(table[gene_type].str.lower().isin(UNKNOWN), "") if gene_type else ""
+    )
     genes["gene_type"] = types
     coding = genes["gene_type"].str.fullmatch(r"(gene with )?protein.(coding|product)", case=False)
     genes.loc[coding, "gene_type"] = "protein_coding"
@@ -72,7 +62,7 @@ def _symbols(cell: str, is_assignment: bool) -> str:
     if is_assignment:
         parts = [part.split("//")[1] for part in parts if "//" in part]
     named = dict.fromkeys(part.strip() for part in parts)
-    return SEVERAL.join(name for name in named if name and name not in BLANKS)
+    return SEVERAL.join(name for name in named if name.lower() not in UNKNOWN)
 
 
 def look_up(ids: pd.Index, table: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from genequorum.source.gene_ids import gene_key
+
 HUMAN, ENTREZ, NAMES = "human Ensembl gene ids", "Entrez gene ids", "names"
 MOUSE, OTHER_SPECIES = "mouse Ensembl gene ids", "Ensembl gene ids of another species"
 TRANSCRIPTS, PROBES, NUMBERS = "transcript ids", "probe ids", "row numbers"
@@ -17,9 +19,7 @@ PATTERNS = {
 
 
 def bare(ids: pd.Index | pd.Series) -> pd.Index:
-    """Ids as they are compared: in upper case, without an Ensembl or RefSeq version."""
-    upper = pd.Index(ids, dtype=object).str.strip().str.upper()
-    return upper.str.replace(r"^(ENS[A-Z]+\d{11}|[NX][MR]_\d+)\.\d+", r"\1", regex=True)
+    return pd.Index([gene_key(name) for name in ids], dtype=object)
 
 
 def kind_of(ids: pd.Index | pd.Series, spread: float = 1.2) -> str:

@@ -8,17 +8,14 @@ from genequorum.errors import InputError
 from genequorum.names import require_name
 from genequorum.source.annotation import annotate
 from genequorum.source.dataset import Dataset
-from genequorum.source.gdc.read import read_gdc
-from genequorum.source.geo.read import is_series_matrix, read_geo
+from genequorum.source.geo.soft import is_series_matrix
 from genequorum.source.local.files import read_folder, read_table
 from genequorum.source.local.h5ad import read_h5ad
-from genequorum.source.local.rows import file_kind
 from genequorum.source.local.sample_ids import NOT_IN_SAMPLE_TABLE, SampleTable
+from genequorum.source.packing import file_kind
 from genequorum.source.paths import local_files, sample_files
 from genequorum.study.data import Source
 from genequorum.study.remote import GeoSource, Services
-
-__all__ = ["local_files", "read_source"]
 
 
 def read_source(
@@ -37,19 +34,22 @@ def read_source(
     """
     table = SampleTable(source.samples) if source.samples else None
     path = source.expression
+    # The remote sources are imported late, because they load an HTTP client.
     if source.gdc:
+        from genequorum.source.gdc.read import read_gdc
+
         dataset = with_sample_table(read_gdc(source.gdc, services), table, "the GDC files")
-    elif source.geo:
-        dataset = with_sample_table(read_geo(source.geo, services), table, "the GEO series")
+    elif source.geo or (path and path.is_file() and is_series_matrix(path)):
+        from genequorum.source.geo.read import read_geo
+
+        series = source.geo or GeoSource.model_validate({"series": [str(path)]})
+        dataset = with_sample_table(read_geo(series, services), table, path or "the GEO series")
     elif path is None:
         raise InputError("The source names no data. Give `expression`, `gdc` or `geo`.")
     elif path.is_dir():
         dataset = with_sample_table(read_folder(path, sample_files(source)), table, path)
     elif file_kind(path) == "h5ad":
         dataset = with_sample_table(read_h5ad(path), table, path)
-    elif is_series_matrix(path):
-        series = GeoSource.model_validate({"series": [str(path)]})
-        dataset = with_sample_table(read_geo(series, services), table, path)
     else:
         described = [label, *reserved] if label and not table else []
         dataset = read_table(path, table, described, features, source)

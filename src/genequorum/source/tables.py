@@ -16,7 +16,7 @@ def read_text_table(path: Path) -> pd.DataFrame:
     """
     grid = read_grid(Path(path))
     names: dict[str, None] = {}
-    for position, name in enumerate(grid.row(0), 1):
+    for position, name in enumerate(grid.header, 1):
         unique, copy = name or f"column {position}", 1
         while unique in names:
             copy += 1

@@ -33,9 +33,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: no such study file. `genequorum init` writes one.")
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is larger than 1 MB, so it is not a study file.")
-    text = str(decode(path.read_bytes())).replace(
-        "\N{NO-BREAK SPACE}", " "
-    )  # as pasted from a page
+    # Text pasted from a web page has no-break spaces.
+    text = decode(path.read_bytes(), path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         content = without_blanks(YAML(typ="base", pure=True).load(text))
     except YAMLError as error:

@@ -8,13 +8,11 @@ from typing import Any
 
 from genequorum.errors import InputError
 from genequorum.names import listed, name_key
+from genequorum.source.barcodes import parse_barcode
 from genequorum.source.packing import read_text
 from genequorum.source.tables import read_text_table
 from genequorum.study.remote import COUNT_FILE, GdcSource
 
-BARCODE = re.compile(
-    r"(?P<patient>TCGA-\w\w-\w{4})-(?P<type>\d\d)(?P<vial>[A-Z])(-\w{3}-(?P<plate>\w{4}))?"
-)
 TYPE_CODES = {
     "01": "Primary Tumor",
     "02": "Recurrent Tumor",
@@ -48,8 +46,8 @@ class CountFile:
             return self.preservation.upper() == "FFPE"
         # Cart metadata has no preservation method. TCGA sequenced its FFPE pilot on one plate,
         # from a later vial than the frozen tissue.
-        parts = BARCODE.match(self.barcode)
-        return bool(parts and parts["plate"] == FFPE_PLATE and parts["vial"] != "A")
+        parts = parse_barcode(self.barcode)
+        return parts.plate == FFPE_PLATE and parts.vial != "A"
 
     def is_of(self, sample_types: list[str]) -> bool:
         return name_key(self.sample_type) in map(name_key, sample_types)
@@ -62,10 +60,10 @@ def plain_file_name(name: str) -> str:
 
 def _described(name: str, barcode: str, tissue: str, descriptor: str, **known: str) -> CountFile:
     """Fill in the patient and sample type, which newer exports leave out."""
-    parts = BARCODE.match(barcode)
+    parts = parse_barcode(barcode)
     code = "11" if tissue == "Normal" else DESCRIPTORS.get(descriptor, "")
-    if parts:
-        code, known["patient"] = parts["type"], parts["patient"]
+    if parts.tissue:
+        code, known["patient"] = parts.tissue, parts.patient
     known["sample_type"] = known["sample_type"] or TYPE_CODES.get(code, descriptor or "Unknown")
     return CountFile(plain_file_name(name), barcode=barcode, **known)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from genequorum.errors import InputError
 from genequorum.source.downloads import Cache, NotFoundError, links, request
-from genequorum.source.gene_tables import fetch_human_genes
 from genequorum.source.geo.soft import SeriesMatrix, read_series_matrix
+from genequorum.source.libraries import fetch_human_genes
 from genequorum.source.packing import unpack
 from genequorum.study.remote import SERIES, GeoSource, Services
 

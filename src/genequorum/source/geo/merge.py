@@ -9,6 +9,7 @@ from genequorum.errors import InputError
 from genequorum.source import identifiers as ids
 from genequorum.source.annotation import one_probe_per_gene
 from genequorum.source.dataset import Dataset
+from genequorum.source.scale import detect_scale
 
 
 def merge(parts: dict[str, Dataset]) -> Dataset:
@@ -54,11 +55,12 @@ def merge(parts: dict[str, Dataset]) -> Dataset:
 
 
 def _scale(part: Dataset) -> str:
+    values = part.values.to_numpy()
     if part.provenance["id_kind"] == ids.ENTREZ:
         return "read counts"
-    median, top = np.nanquantile(part.values.to_numpy(), [0.5, 0.9999])
-    if top > 40:
+    if detect_scale(values).scale != "as_is":
         return "unlogged values"
+    median, top = np.nanquantile(values, [0.5, 0.9999])
     return "centred values, such as log ratios" if median < top / 20 else "log values"
 
 

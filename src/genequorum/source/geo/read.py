@@ -13,19 +13,17 @@ from genequorum.source import identifiers as ids
 from genequorum.source.annotation import name_genes
 from genequorum.source.dataset import Dataset
 from genequorum.source.downloads import Cache, checksum
-from genequorum.source.gene_tables import NoSymbolsError, human_genes, read_gene_table
+from genequorum.source.gene_tables import NoSymbolsError, read_gene_table
 from genequorum.source.geo import download
 from genequorum.source.geo.merge import merge
 from genequorum.source.geo.soft import (
     SeriesMatrix,
-    is_series_matrix,
     read_series_matrix,
     read_values,
 )
+from genequorum.source.libraries import human_genes
 from genequorum.source.packing import unpack
 from genequorum.study.remote import SERIES, GeoSource, Services
-
-__all__ = ["is_series_matrix", "read_geo"]
 
 
 def read_geo(source: GeoSource, services: Services) -> Dataset:
@@ -64,8 +62,8 @@ def _matrices(source: GeoSource, cache: Cache) -> Iterator[tuple[str, SeriesMatr
 
 
 def _unnamed(values: pd.DataFrame, matrix: SeriesMatrix, kind: str) -> Dataset:
-    genes = pd.DataFrame("", index=values.index, columns=["symbol", "gene_type"])
-    return Dataset(values, matrix.samples.loc[values.columns], genes, provenance={"id_kind": kind})
+    samples = matrix.samples.loc[values.columns]
+    return Dataset.from_file(values, samples, None, provenance={"id_kind": kind})
 
 
 def _array(entry: str, matrix: SeriesMatrix, source: GeoSource, cache: Cache) -> Dataset:

@@ -1,6 +1,5 @@
 """GEO's two text formats: series matrices and platform tables."""
 
-import gzip
 import io
 import re
 from collections import Counter
@@ -9,12 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from genequorum.decoding import decode
 from genequorum.errors import InputError
-from genequorum.names import tidy
-from genequorum.source.local.rows import file_kind
-from genequorum.source.packing import DAMAGED, read_unpacked
+from genequorum.names import BLANKS, NA_WORDS, tidy
+from genequorum.source.packing import read_start, read_unpacked
 
-MISSING = ["", "NA", "null", "NULL", "Null", "NaN", "nan", "N/A", "#N/A", "-Inf", "Inf"]
+MISSING = {spell(word) for word in BLANKS | NA_WORDS for spell in (str, str.upper, str.title)}
+MISSING |= {"NaN", "Inf", "-Inf"}
 OWN_COLUMNS = {"title": "title", "source_name": "source_name_ch1", "platform": "platform_id"}
 
 
@@ -37,11 +37,7 @@ class SeriesMatrix:
 
 
 def _starts_with(path: Path, pattern: bytes) -> bool:
-    try:
-        with (gzip.open if file_kind(path) == "gzip" else open)(path, "rb") as file:
-            return bool(re.match(rb'(\xef\xbb\xbf)?[\s"]*' + pattern, file.read(200)))
-    except DAMAGED:
-        return False
+    return bool(re.match(rb'(\xef\xbb\xbf)?[\s"]*' + pattern, read_start(path)))
 
 
 def is_series_matrix(path: Path) -> bool:
@@ -74,9 +70,9 @@ def read_series_matrix(path: Path) -> SeriesMatrix:
         )
     start, table = _table_between(content, "series_matrix", path)
     # Cells can hold a bare carriage return, so only a line feed ends a line.
-    lines = [_cells(line) for line in content[:start].decode("utf-8-sig", "replace").split("\n")]
+    lines = [_cells(line) for line in decode(content[:start], path).split("\n")]
     tags = {tag: cells for tag, *cells in reversed(lines)}
-    ids = _cells(table[: table.find(b"\n")].decode(errors="replace"))[1:]
+    ids = _cells(decode(table[: table.find(b"\n")], path))[1:]
     if not ids or len(set(ids)) < len(ids) or ids != tags.get("!Sample_geo_accession", ids):
         raise InputError(
             f"{path}: the table's header does not name each sample of !Sample_geo_accession once, "
@@ -151,7 +147,7 @@ def platform_table(path: Path) -> pd.DataFrame | None:
     if not _starts_with(path, rb"\^(?i:annotation|platform|database)"):
         return None
     _, table = _table_between(read_unpacked(path), "platform", path)
-    lines = table.decode(errors="replace").split("\n")
+    lines = decode(table, path).split("\n")
     header, *rows = ([cell.strip() for cell in line.split("\t")] for line in lines)
     width = len(header)
     return pd.DataFrame([(row + [""] * width)[:width] for row in rows if row[0]], columns=header)

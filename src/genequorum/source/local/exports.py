@@ -26,7 +26,7 @@ def matching(pattern: str, names: list[str]) -> list[int]:
 
 def protein_groups(grid: Grid, table: SampleTable | None, notes: list[str]) -> Grid | None:
     """One intensity for each sample and real protein. None for any other kind of table."""
-    header = grid.row(0)
+    header = grid.header
     ids = matching(PROTEIN_IDS, header)
     readings = []
     for pattern in QUANTITIES if ids else QUANTITIES[:2]:
@@ -53,13 +53,15 @@ def protein_groups(grid: Grid, table: SampleTable | None, notes: list[str]) -> G
 
 def without_controls(grid: Grid, notes: list[str]) -> Grid:
     """Less NanoString's control probes, and Olink's control assays and rows of limits."""
-    header, rows, columns = grid.row(0), np.arange(grid.height), np.arange(grid.width)
+    header, rows, columns = grid.header, np.arange(grid.height), np.arange(grid.width)
     if classes := matching(r"(code|probe).?class|class.name", header[:10]):
         if controls := matching(CONTROL_PROBES, grid.column(classes[0], 0)):
             notes.append(f"Left out {len(controls):,} control probes ({header[classes[0]]}).")
             return grid.select(np.delete(rows, controls), columns, header)
     elif found := matching("olinkid", grid.text(rows[:6], [0]))[:1]:
-        assays = set(matching(r"OID\d+", grid.row(found[0]))) - set(matching(".*ctrl.*", header))
+        assays = set(matching(r"OID\d+", grid.text(found, columns))) - set(
+            matching(".*ctrl.*", header)
+        )
         others = [name for at, name in enumerate(header) if at and at not in assays]
         notes += [f"These Olink columns are not proteins: {listed(others, 10)}."] if others else []
         kept = [0, *sorted(assays), *matching("plate.?id", header)[:1]]

@@ -70,7 +70,7 @@ def intensities(dataset: Dataset) -> Dataset:
 def samples_are_rows(
     grid: Grid, table: SampleTable | None, label: str | None, features: Collection[str]
 ) -> bool:
-    across, down = grid.row(0), grid.column(0)
+    across, down = grid.header, grid.column(0)
     if table:
         if table.id_column(across)[1] > max(2, len(across) / 2) and grid.width < grid.height:
             return False

@@ -30,7 +30,7 @@ LOCUS = re.compile(r"(chr)?\w{1,2}[:_]\d+[-_:]\d+.*")
 
 def gene_column(grid: Grid, is_text: np.ndarray) -> int:
     """The first column that tells rows apart, passing over row numbers and coordinates."""
-    header, ranks = grid.row(0), dict[int, int]()
+    header, ranks = grid.header, dict[int, int]()
     named = [at for at, name in enumerate(header) if is_plain(name, "gene", "symbol", "name")]
     for at in sorted({0, *named, *np.flatnonzero(is_text)[:10]}):
         ids = [cell for cell in grid.column(at) if cell]

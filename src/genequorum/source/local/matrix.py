@@ -25,7 +25,7 @@ def read_matrix(
     asked: Collection[str] = (),
 ) -> Dataset:
     """Samples are described by `table`, by the rows named in `described`, or not at all."""
-    header, is_text = grid.row(0), text_columns(grid)
+    header, is_text = grid.header, text_columns(grid)
     id_column = gene_column(grid, is_text)
     annotation = [at for at, name in enumerate(header) if is_plain(name, *ANNOTATION)]
     # What stands before the ids is no sample, unless the ids come last.
@@ -86,16 +86,16 @@ def read_matrix(
 
 def is_sample(grid: Grid, column: int, numeric: list[int]) -> bool:
     """Whether a column of text is a sample that failed, rather than a description of each gene."""
-    name = grid.text([0], [column])[0]
+    name = grid.header[column]
     among_samples = numeric[0] < column < numeric[-1] or re.search(r"\d", name)
     return bool(among_samples or (name and len(set(grid.column(column)) - {""}) <= 2))
 
 
 def lacks_header(grid: Grid, columns: Sequence[int], corner: str) -> bool:
     """Whether the first row is a gene's already, as HTSeq writes it."""
-    number, _ = cell_kinds(grid, [0])
+    number, _ = cell_kinds(grid, [0], columns)
     names_column = not corner or is_plain(corner, "gene", "symbol", "sample", "name")
-    return bool(number[0, columns].all()) and not names_column
+    return bool(number.all()) and not names_column
 
 
 def file_stem(grid: Grid) -> str:

@@ -11,7 +11,7 @@ from genequorum.names import BLANKS, NA_WORDS, NOT_DETECTED
 from genequorum.source.dataset import UNDETECTED
 from genequorum.source.local.grid import BLOCK_CELLS, Grid, Positions
 
-MISSING = pa.array(sorted(BLANKS | NA_WORDS | {"none"}))
+MISSING = pa.array(sorted(BLANKS | NA_WORDS | {"none"}), pa.large_string())
 LARGEST = 1e30
 GROUPING = "[ '’]"
 NUMBER_LIKE = rf"^[-+]?([.,]?\d([\d.,]|{GROUPING})*(e[-+]?\d+)?|inf|infinity)$"
@@ -40,26 +40,48 @@ def undetected(cells: pa.Array) -> pa.Array:
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     """Missing cells match every pattern."""
-    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(True))
+    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(True), bool)
 
 
-def cell_kinds(grid: Grid, rows: Positions) -> tuple[np.ndarray, np.ndarray]:
+def cell_kinds(grid: Grid, rows: Positions, columns: Positions) -> tuple[np.ndarray, np.ndarray]:
     """Two masks, rows x columns: the cells that hold a number, and those that hold other text."""
-    cells = cleaned(pa.concat_arrays(list(grid.cells(rows, range(grid.width)))))
+    cells = cleaned(pa.chunked_array(grid.cells(rows, columns), pa.large_string()).combine_chunks())
     text = ~matches(cells, NUMBER_LIKE)
-    number = np.asarray(cells.is_valid()) & ~text
-    return number.reshape(-1, grid.width), text.reshape(-1, grid.width)
+    number = np.asarray(cells.is_valid(), bool) & ~text
+    return number.reshape(len(rows), len(columns)), text.reshape(len(rows), len(columns))
 
 
 def text_columns(grid: Grid, start: int = 1) -> np.ndarray:
     """A mask of the columns that are mostly text, judged on rows spread over the table."""
-    step = max(1, (grid.height - start) // max(10, BLOCK_CELLS // grid.width))
-    number, text = cell_kinds(grid, range(start, grid.height, step))
-    return text.sum(axis=0) > number.sum(axis=0)
+    step = max(1, (grid.height - start) // min(500, max(10, BLOCK_CELLS // 4 // grid.width)))
+    is_text = ~grid.typed()
+    number, text = cell_kinds(grid, range(start, grid.height, step), np.flatnonzero(is_text))
+    is_text[is_text] = text.sum(axis=0) > number.sum(axis=0)
+    return is_text
 
 
 def read_numbers(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
-    """Rows x columns, NaN where missing."""
+    """Rows x columns: NaN where missing, and UNDETECTED where a cell says so."""
+    rows, columns = np.asarray(rows, int), np.asarray(columns, int)
+    typed = grid.typed()[columns] & (0 not in rows[:1])
+    if typed.any():
+        values = np.empty((len(rows), len(columns)), order="F")
+        for at in np.flatnonzero(typed):
+            stored = grid.body[int(grid.columns[columns[at]])].to_numpy()
+            values[:, at] = stored[grid.rows[rows]]
+        values[:, ~typed] = parsed(grid, rows, columns[~typed])
+    else:
+        values = parsed(grid, rows, columns)
+    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
+        row, column = np.argwhere(huge)[0]
+        raise not_a_number(grid, rows[row], columns[column])
+    if (gaps := np.flatnonzero(np.isnan(values).any(axis=0) & ~typed)).size:
+        marks = np.concatenate([undetected(run) for run in grid.cells(rows, columns[gaps])])
+        values[:, gaps] = np.where(marks.reshape(len(rows), -1), UNDETECTED, values[:, gaps])
+    return values
+
+
+def parsed(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
     values = np.empty((len(rows), len(columns)))
     try:
         fill(values, grid, rows, columns, None)
@@ -68,12 +90,6 @@ def read_numbers(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
         plain = False
     if not plain:
         fill(values, grid, rows, columns, decimal_mark(grid, rows, columns))
-    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
-        row, column = np.argwhere(huge)[0]
-        raise not_a_number(grid, rows[row], columns[column])
-    if np.isnan(values).any():
-        marks = np.concatenate([undetected(cells) for cells in grid.cells(rows, columns)])
-        values[marks.reshape(values.shape)] = UNDETECTED
     return values
 
 
@@ -141,9 +157,8 @@ def decimal_mark(grid: Grid, rows: Positions, columns: Positions) -> str:
 
 
 def not_a_number(grid: Grid, row: int, column: int) -> InputError:
-    cell = grid.text([row], [column])[0]
+    first, cell = grid.text([row], [0, column])
     return InputError(
-        f"{grid.place(row, column)} ({grid.row(0)[column][:80]!r}): {cell[:80]!r} is not a finite "
-        f"number. Correct it in the row of {grid.row(row)[0][:80]!r}, or leave the cell empty if "
-        "the value is missing."
+        f"{grid.place(row, column)} ({grid.header[column][:80]!r}): {cell[:80]!r} is not a finite "
+        f"number. Correct it in the row of {first[:80]!r}, or leave a missing value empty."
     )

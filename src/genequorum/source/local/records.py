@@ -28,7 +28,7 @@ def read_records(
 ) -> Dataset:
     """`described` are the label and the study's other columns. A fitted model has `expected`."""
     start = int(table is not None or has_header(grid, described[:1], expected))
-    header = grid.row(0) if start else [""] * grid.width
+    header = grid.header if start else [""] * grid.width
     names = [name or f"column {at}" for at, name in enumerate(header, 1)]
     is_text, rows = text_columns(grid, start), np.arange(start, grid.height)
     aside = {at for at, name in enumerate(header) if is_plain(name, *DESCRIBES_SAMPLE)}
@@ -88,7 +88,7 @@ def read_records(
 
 def paired_column(grid: Grid, table: SampleTable) -> int:
     """The column whose ids are the sample table's. Row numbers may match those by chance."""
-    header = grid.row(0)
+    header = grid.header
     named = [at for at, name in enumerate(header) if is_plain(name, "sample")]
     if named and numbers_rows(header[0], grid.column(0)):
         return max(named, key=lambda at: (table.id_column(grid.column(at))[1], at))
@@ -98,12 +98,12 @@ def paired_column(grid: Grid, table: SampleTable) -> int:
 
 def has_header(grid: Grid, label: Sequence[str], features: Collection[str]) -> bool:
     """A first row is data if it is like the rows below it."""
-    first = grid.row(0)
+    first = grid.header
     if label and not label[0].isdecimal() and look_up(label[0], first):
         return True
     if not first[0] or is_plain(first[0], *DESCRIBES_SAMPLE) or set(first) & set(features):
         return True
-    number, text = cell_kinds(grid, [0])
+    number, text = cell_kinds(grid, [0], range(grid.width))
     is_text = text_columns(grid)
     if not is_text.all():
         return bool((text[0] & ~is_text).any())
