@@ -3,9 +3,11 @@
 import re
 from typing import NamedTuple
 
+import pandas as pd
+
 BARCODE = re.compile(
     r"TCGA[-._](\w\w)[-._]([A-Z0-9]{4})"
-    r"(?:[-._](\d\d)[A-Z]?(?:[-._]\d\d[A-Z]?(?:[-._]([A-Z0-9]{4}))?)?)?(?![A-Z0-9])",
+    r"(?:[-._](\d\d)([A-Z]?)(?:[-._]\d\d[A-Z]?(?:[-._]([A-Z0-9]{4}))?)?)?(?![A-Z0-9])",
     re.IGNORECASE,
 )
 
@@ -15,6 +17,7 @@ class Barcode(NamedTuple):
     site: str = ""
     tissue: str = ""
     """01 to 09 are tumours, 10 to 19 normal tissue."""
+    vial: str = ""
     plate: str = ""
 
 
@@ -23,5 +26,12 @@ def parse_barcode(text: str) -> Barcode:
     match = BARCODE.match(text.upper())
     if not match:
         return Barcode()
-    site, participant, tissue, plate = match.groups("")
-    return Barcode(f"TCGA-{site}-{participant}", site, tissue, plate)
+    site, participant, tissue, vial, plate = match.groups("")
+    return Barcode(f"TCGA-{site}-{participant}", site, tissue, vial, plate)
+
+
+def barcodes_of(samples: pd.DataFrame) -> pd.DataFrame:
+    """The parts of each sample's id, or of its `barcode` where that says more."""
+    both = zip(samples.index, samples.get("barcode", samples.index), strict=True)
+    fullest = (max(map(parse_barcode, two), key=lambda parts: len("".join(parts))) for two in both)
+    return pd.DataFrame(fullest, samples.index, Barcode._fields)
