@@ -12,9 +12,9 @@ from genequorum.errors import InputError
 from genequorum.model.card import INPUTS, SMALLEST_SHARE_OF_GENES, cautions
 from genequorum.model.likeness import distances, fits_better, levels, without_offset
 from genequorum.names import listed
-from genequorum.normalise.scale import MANY_FEATURES, detect_scale
 from genequorum.outcome import Prediction
 from genequorum.source.gene_ids import locate_genes
+from genequorum.source.scale import MANY_FEATURES, detect_scale
 
 if TYPE_CHECKING:
     from genequorum.model.frozen import FrozenModel

@@ -16,7 +16,6 @@ from genequorum.inference.permutation import PermutationTest
 from genequorum.inference.verdicts import Verdict, holm
 from genequorum.model.frozen import FrozenModel
 from genequorum.names import is_plain
-from genequorum.normalise.scale import detect_scale
 from genequorum.results.findings import Findings
 from genequorum.results.freeze import freeze
 from genequorum.results.genes import gene_tables, stability_table
@@ -28,6 +27,7 @@ from genequorum.results.scores import (
     prediction_rows,
     score_tables,
 )
+from genequorum.source.scale import detect_scale
 from genequorum.splits.folds import groups_per_class
 from genequorum.study.data import NormaliseSettings
 
