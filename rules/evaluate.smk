@@ -24,6 +24,7 @@ rule evaluate:
     params:
         parts=lambda wildcards: len(packing(wildcards).estimates[wildcards.estimate]),
         scoring=settings(*Scoring.model_fields),
+        positive=lambda wildcards: recipe_of(wildcards).operating_point and plan()["positive"],
         covariates=given(STUDY.cohort.covariates),
         seed=seed_of,
         code=code("evaluate"),

@@ -7,10 +7,11 @@ rule screen:
         matrix=MATRIX,
         samples=SAMPLES,
         genes=GENES,
+        record=rules.normalise.output.record,
         external=lambda wildcards: external_genes(recipe_of(wildcards).genes.measured_in),
     output:
         comparison=COMPARISON,
-        pools=f"{UNIT}/pools.npz",
+        pools=f"{UNIT}/pools.json",
     log:
         f"{LOG}/screen.log",
     benchmark:
@@ -24,6 +25,7 @@ rule screen:
     params:
         classes=classes_of,
         recipe=settings("aliquots", "folds", "genes", "impute"),
+        shared=lambda wildcards: recipe_of(wildcards).shared_scale,
         pool=lambda wildcards: recipe_of(wildcards).search.pool_size,
         seed=seed_of,
         code=code("screen"),
@@ -36,7 +38,7 @@ rule search:
     input:
         matrix=MATRIX,
         comparison=COMPARISON,
-        pools=f"{UNIT}/pools.npz",
+        pools=f"{UNIT}/pools.json",
     output:
         f"{UNIT}/searches/{{job}}.npz",
     log:
@@ -61,7 +63,7 @@ rule search:
 rule consensus:
     input:
         searches=searches,
-        pools=f"{UNIT}/pools.npz",
+        pools=f"{UNIT}/pools.json",
     output:
         f"{UNIT}/ballots.json",
     log:

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 from harness import job
 
 import numpy as np
 
 from genequorum.artifacts import write_json
+from genequorum.classes.comparisons import positive_of
 from genequorum.classes.outcome import Classes
 from genequorum.consensus.votes import load_ballots
 from genequorum.evaluate.estimates import Evaluation
@@ -14,6 +17,8 @@ from genequorum.study.recipe import Scoring
 with job(snakemake):
     files, params, seed = snakemake.input, snakemake.params, snakemake.params.seed
     comparison, settings = Comparison.load(files.comparison, Classes), Scoring(**params.scoring)
+    positive = positive_of(comparison.outcome.names.tolist(), params.positive)
+    comparison = replace(comparison, outcome=comparison.outcome.aiming_at(settings.operating_point, positive))
     samples, extra = (
         comparison.samples(np.load(files.matrix, mmap_mode="r")),
         PaperMethods(settings, seed),

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 from harness import job
 
 import numpy as np
 import pandas as pd
 
-from genequorum.artifacts import write_arrays
+from genequorum.artifacts import read_json, write_json
 from genequorum.classes.build import compare_classes
-from genequorum.search.screen import screen_pool
+from genequorum.search.screen import screen, settle
+from genequorum.splits.units import Units
 from genequorum.splits.build import candidate_genes
 from genequorum.study.recipe import Folds, Genes
 
@@ -19,11 +22,11 @@ with job(snakemake):
     comparison = compare_classes(
         table, params.classes, candidates, recipe["aliquots"], folds, params.seed
     )
-    samples = comparison.samples(np.load(files.matrix, mmap_mode="r"))
-    splits = (
-        samples.hold_out(test, recipe["impute"])[0]
-        for test in comparison.test_masks(folds.held_out)
-    )
-    pools, strengths = zip(*(screen_pool(own, params.pool) for own in splits), strict=True)
+    matrix, record = np.load(files.matrix, mmap_mode="r"), read_json(files.record)
+    comparison = replace(comparison, units=Units.of(matrix, record["logged"], params.shared, record))
+    samples, screened = comparison.samples(matrix), []
+    for test in comparison.test_masks(folds.held_out):
+        training = settle(samples.hold_out(test, recipe["impute"])[0])
+        screened.append((screen(training).pool(params.pool), training.units.shared))
     comparison.save(snakemake.output.comparison)
-    write_arrays(snakemake.output.pools, {"pools": pools, "strengths": strengths})
+    write_json(snakemake.output.pools, screened, indent=None)

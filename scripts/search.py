@@ -2,7 +2,7 @@ from harness import job
 
 import numpy as np
 
-from genequorum.artifacts import read_arrays
+from genequorum.artifacts import read_json
 from genequorum.classes.outcome import Classes
 from genequorum.search.selection import Task, run_tasks, save_selections
 from genequorum.splits.comparison import Comparison
@@ -13,7 +13,7 @@ with job(snakemake):
     selections = run_tasks(
         np.load(files.matrix, mmap_mode="r"),
         Comparison.load(files.comparison, Classes),
-        read_arrays(files.pools)["pools"],
+        read_json(files.pools),
         Search(**params.work["search"]),
         params.recipe["impute"],
         params.seed,

@@ -22,7 +22,9 @@ from genequorum.seeds import derive_seed
 from genequorum.splits.comparison import ALL_SAMPLES
 from genequorum.splits.groups import find_groups
 from genequorum.splits.samples import Samples
-from genequorum.study.recipe import CLASSIFIERS, SELECTORS, Choosing, Consensus, Final, Search
+from genequorum.study.recipe import FITNESS, SELECTORS, Choosing, Recipe, Search
+from genequorum.splits.units import Units
+from genequorum.source.scale import detect_scale
 
 Algorithms = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
 DEFAULT = Search()
@@ -45,8 +47,9 @@ class SearchSelector(SelectorMixin, BaseEstimator):
 
     Attributes
     ----------
-    panel_ : indices of the chosen features, most votes first
+    panel_ : indices of the chosen features, best first
     votes_ : votes of every feature
+    self_normalising_ : whether the model sets the features against one another
     """
 
     def __init__(
@@ -54,7 +57,7 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         size: int | str = 20,
         *,
         selectors: Algorithms = SELECTORS,
-        fitness: Algorithms | BaseEstimator = CLASSIFIERS,
+        fitness: Algorithms | BaseEstimator = FITNESS,
         space: str = DEFAULT.space,
         pool: int = DEFAULT.pool,
         max_genes: int = DEFAULT.max_genes,
@@ -62,6 +65,7 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         rounds: int = DEFAULT.rounds,
         subsample: float = DEFAULT.subsample,
         loss: str = DEFAULT.loss,
+        self_normalising: bool | str = "auto",
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
@@ -75,6 +79,7 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         self.rounds = rounds
         self.subsample = subsample
         self.loss = loss
+        self.self_normalising = self_normalising
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -99,11 +104,16 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         together = find_groups(values, patients, outcome.labels, declared=groups is not None)
         if together.max() == 0:
             raise ValueError("All samples are one patient's or copies, so no fold can be held out.")
-        consensus = Consensus.model_validate({"size": self.size})
-        settings = Choosing(search=self._search(), consensus=consensus, final=Final())
-        training, none = Samples.of(values, outcome, together), np.zeros(0, int)
+        recipe = Recipe.model_validate(
+            {"search": self._search(), "consensus": {"size": self.size}, "self_normalising": self.self_normalising}
+        )
+        settings = Choosing(search=recipe.search, consensus=recipe.consensus, final=recipe.final)
+        found = detect_scale(values)
+        units = Units.of(values, found.scale == "as_is" and found.logged, recipe.shared_scale)
+        training, none = Samples.of(values, outcome, together, units=units), np.zeros(0, int)
         choice = run_split(training, none, settings, seed, ALL_SAMPLES, starmap=self._map)
         self.model_, self.panel_ = choice.model, choice.panel
+        self.self_normalising_ = choice.training.units.shared
         self.votes_ = np.zeros(self.n_features_in_, dtype=int)
         self.votes_[choice.ballot.pool] = choice.ballot.votes()
         return self

@@ -43,18 +43,24 @@ class Outcome(Protocol):
     def screen(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """Each gene's signed statistic, for one contrast after another."""
 
+    def changes(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each gene's mean at each level of the outcome, and its deviation within a level."""
+
     def subset_losses(
         self, values: np.ndarray, folds: np.ndarray, fitness: Any, loss: str, seed: int, **own: Any
     ) -> SubsetLosses:
-        """Cross-validate subsets of the standardised `values` with a fitness of this outcome."""
+        """Cross-validate subsets of the centred `values` with a fitness of this outcome."""
 
     def fit(
         self, samples: np.ndarray, model: str, chosen: Mapping[str, float], seed: int
     ) -> Learner:
         """A deployable learner, from standardised samples x genes."""
 
-    def calibrate(self, model: str, scores: np.ndarray | None = None) -> Calibration:
-        """From a learner's out-of-fold scores or, without any, from the outcome alone."""
+    def calibrate(self, balanced: bool, scores: np.ndarray | None = None) -> Calibration:
+        """From a learner's out-of-fold scores or, without any, from the outcome alone.
+
+        A `balanced` learner has weighed the strata equally.
+        """
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
         """Each sample's loss once these out-of-fold scores are calibrated."""

@@ -6,6 +6,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import digamma, fdtr, polygamma
 
+from genequorum.classes.moments import class_moments
+
 FEWEST_FOR_OWN_UNITS = 10  # degrees of freedom
 
 
@@ -41,13 +43,9 @@ def shrink_variances(variances: np.ndarray, freedom: int) -> np.ndarray:
 
 def moderated_t(values: np.ndarray, labels: np.ndarray) -> Iterator[np.ndarray]:
     """Each gene's statistic, for one pair of classes after another."""
-    within, classes = np.zeros(len(values)), []
-    for label in np.unique(labels):
-        block = values.compress(labels == label, axis=1)
-        mean = block.mean(axis=1, dtype=np.float64)
-        block -= mean[:, None].astype(block.dtype)
-        within += np.einsum("gs,gs->g", block, block)
-        classes.append((mean, block.shape[1]))
+    sizes = np.bincount(labels)
+    means, within = class_moments(values, labels, len(sizes))
+    classes = [(mean, size) for mean, size in zip(means, sizes, strict=True) if size]
     freedom = max(len(labels) - len(classes), 1)
     variances = np.maximum(shrink_variances(within / freedom, freedom), 1e-20)
     for (first, first_size), (second, second_size) in combinations(classes, 2):

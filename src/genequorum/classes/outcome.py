@@ -7,13 +7,15 @@ from typing import Any, Self
 import numpy as np
 
 from genequorum.classes.metrics import score
-from genequorum.model.calibration import Softmax, fit_slope
+from genequorum.classes.moments import class_moments
+from genequorum.model.calibration import Softmax, cutoff_for, fit_slope
 from genequorum.model.fitting import fit_learner
 from genequorum.model.learners import softmax
 from genequorum.outcome import Learner, Prediction, SubsetLosses
 from genequorum.ranks import rank_pairs
 from genequorum.search.fitness import make_fitness
 from genequorum.splits.folds import groups_per_class
+from genequorum.study.recipe import OperatingPoint
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,20 @@ class Classes:
     names: np.ndarray
     positive: int | None = None
     """The class that sensitivity and the like refer to. Without one, they are macro averages."""
+    recall: tuple[int, float] | None = None
+    """A class of a pair, and the share of it that calls should find. Default: equal weights."""
     headline = "auc"
 
     def take(self, samples: np.ndarray) -> Self:
         return replace(self, labels=self.labels[samples])
+
+    def aiming_at(self, point: OperatingPoint | None, positive: int | None) -> Self:
+        """Only a pair has a `positive` class, and so an operating point."""
+        if point is None or positive is None:
+            return self
+        if point.sensitivity:
+            return replace(self, recall=(positive, point.sensitivity))
+        return replace(self, recall=(1 - positive, point.specificity or 0))
 
     @property
     def strata(self) -> np.ndarray:
@@ -45,6 +57,10 @@ class Classes:
 
         return moderated_t(values, self.labels)
 
+    def changes(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        means, within = class_moments(values, self.labels, len(self.names))
+        return means, np.sqrt(within / max(len(self.labels) - len(means), 1))
+
     def subset_losses(
         self, values: np.ndarray, folds: np.ndarray, fitness: Any, loss: str, seed: int, **own: Any
     ) -> SubsetLosses:
@@ -61,14 +77,18 @@ class Classes:
     ) -> Learner:
         return fit_learner(model, samples, self.labels, len(self.names), chosen, seed)
 
-    def calibrate(self, model: str, scores: np.ndarray | None = None) -> Softmax:
-        # Ridge weighs the classes equally, so its scores lack their shares.
-        offsets = np.log(np.maximum(self.priors, 1e-12)) * (model == "ridge")
-        return Softmax(1.0 if scores is None else fit_slope(scores, self.labels, offsets), offsets)
+    def calibrate(self, balanced: bool, scores: np.ndarray | None = None) -> Softmax:
+        shares = np.log(np.maximum(self.priors, 1e-12))
+        offsets, cutoffs = shares * balanced, shares * (not balanced)
+        if scores is None:
+            return Softmax(1.0, offsets, cutoffs)
+        if self.recall:
+            cutoffs = cutoff_for(scores, self.labels, *self.recall)
+        return Softmax(fit_slope(scores, self.labels, offsets), offsets, cutoffs)
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
         """The Brier score, with the classes weighed equally."""
-        probabilities = softmax(self.calibrate("ridge", scores).slope * scores)
+        probabilities = softmax(self.calibrate(True, scores).slope * scores)
         errors = ((probabilities - self.targets) ** 2).sum(axis=1)
         return errors / (len(self.names) * self.priors[self.labels])
 

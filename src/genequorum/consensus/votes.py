@@ -21,8 +21,6 @@ class Voter(NamedTuple):
 class Ballot:
     pool: np.ndarray
     """The candidate genes, in the order of the screen."""
-    strengths: np.ndarray
-    """Their strength in the screen, from 0 to 1."""
     voters: list[Voter]
     variant: str = ""
     """Blank for the ballot that chooses the panel."""
@@ -31,11 +29,6 @@ class Ballot:
         """The votes of each gene of the pool."""
         cast = np.concatenate([voter.genes for voter in self.voters])
         return np.bincount(cast, minlength=self.pool.max() + 1)[self.pool]
-
-    def ranking(self) -> np.ndarray:
-        """By votes times strength: searches also vote for noise that happens to fit together."""
-        # The half vote keeps genes without any in the order of the screen.
-        return self.pool[np.argsort(-(self.votes() + 0.5) * self.strengths, kind="stable")]
 
     def at_least(self, votes: int) -> np.ndarray:
         return self.pool[self.votes() >= votes]
@@ -60,8 +53,7 @@ def rounds_of(selections: Sequence[Selection]) -> dict[tuple[str, str], list[np.
 def hold_vote(
     selections: Sequence[Selection],
     round_share: float | None,
-    pool: np.ndarray,
-    strengths: np.ndarray,
+    pool: np.ndarray
 ) -> Ballot:
     voters = []
     for cell, sets in rounds_of(selections).items():
@@ -69,7 +61,7 @@ def hold_vote(
             counts = np.bincount(np.concatenate(sets))
             sets = [np.flatnonzero(counts >= round_share * len(sets) - 1e-9)]
         voters += [Voter(*cell, genes) for genes in sets]
-    return Ballot(pool, strengths, voters)
+    return Ballot(pool, voters)
 
 
 def save_ballots(path: FilePath, ballots: Sequence[Sequence[Ballot]]) -> None:
@@ -78,8 +70,8 @@ def save_ballots(path: FilePath, ballots: Sequence[Sequence[Ballot]]) -> None:
 
 
 def load_ballots(path: FilePath) -> list[list[Ballot]]:
-    def ballot(pool: list, strengths: list, voters: list, variant: str) -> Ballot:
+    def ballot(pool: list, voters: list, variant: str) -> Ballot:
         cast = [Voter(name, by, np.array(genes, dtype=np.int64)) for name, by, genes in voters]
-        return Ballot(np.array(pool), np.array(strengths), cast, variant)
+        return Ballot(np.array(pool), cast, variant)
 
     return [[ballot(**content) for content in own] for own in read_json(path)]

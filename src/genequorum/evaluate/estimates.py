@@ -1,24 +1,26 @@
 """The held-out and the apparent estimate of one recipe on one comparison."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from genequorum.consensus.votes import Ballot
-from genequorum.evaluate.baselines import apparent_baselines, held_out_baselines, ridge
+from genequorum.evaluate.baselines import apparent_baselines, held_out_baselines, ridge_on, score_with
 from genequorum.evaluate.grid import classify, score_ballot
 from genequorum.evaluate.methods import PANEL, RAW, Method
 from genequorum.evaluate.predictions import WHOLE, Entry, Fold, Predictions, cross_validate
 from genequorum.model.model import Model
 from genequorum.model.split import Choice, run_split
-from genequorum.model.tuning import SIZES, fit_model, top_genes
+from genequorum.model.tuning import SIZES, fit_model
+from genequorum.search.screen import Strengths
 from genequorum.splits.comparison import ALL_SAMPLES
 from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Scoring
 
-SELECTING = ("t_test", "lasso", "random_search")  # the baselines whose stability is reported
+SELECTING = ("t_test", "up_minus_down", "lasso", "random_search")  # the baselines whose stability is reported
 
 
 @dataclass
@@ -37,24 +39,28 @@ class Evaluation:
     def choose(self, training: Samples, split: int) -> Choice:
         ballot = self.ballots[split][0]
         choice = run_split(training, self.forced, self.settings, self.seed, split, ballot)
-        self.chosen[split] = {"genes": {"panel": choice.panel}, "tuning": choice.tuning.chosen}
+        self.chosen[split] = {"genes": {"panel": choice.panel}, "tuning": choice.tuning.chosen, "shared": choice.training.units.shared}
         return choice
 
     def entries(self, fold: Fold, choice: Choice, model: Model, split: int) -> list[Entry]:
         """The panel, and the classifiers on all that the searches of `split` chose."""
         settings, genes = self.settings, choice.panel
-        entries = [Entry(PANEL, model.predict(fold.test[genes]), genes)]
+        entries = [Entry(PANEL, model.predict(fold.measured(genes)), genes)]
         entries += classify(fold, PANEL, genes, settings.final, self.seed)
         for ballot in self.ballots[split]:
             entries += score_ballot(fold, ballot, settings, self.seed)
         return entries + self.extra(fold, choice, model)
 
-    def by_size(self, fold: Fold, ballot: Ballot) -> list[Entry]:
-        sizes = [] if self.settings.consensus.thresholds else SIZES
+    def by_size(self, fold: Fold, choice: Choice) -> list[Entry]:
+        ballot, sizes = choice.ballot, [] if self.settings.consensus.thresholds else SIZES
+        panels = {
+            size: choice.screened.panel(size, self.forced, ballot.pool, ballot.votes())
+            for size in sizes[self.samples.units.shared is not False :]
+            if size <= min(self.settings.search.pool_size or size, len(fold.test))
+        }
         return [
-            ridge(fold, Method("size", str(size)), top_genes(ballot.ranking(), self.forced, size))
-            for size in sizes
-            if size <= len(ballot.pool)
+            score_with(fold, Method("size", str(size)), partial(ridge_on, genes), None)
+            for size, genes in panels.items()
         ]
 
     def held_out(
@@ -62,14 +68,15 @@ class Evaluation:
     ) -> Predictions:
         def predict(fold: Fold) -> list[Entry]:
             choice = self.choose(fold.training, fold.split)
+            fold = replace(fold, training=choice.training)
             entries = self.entries(fold, choice, choice.model, fold.split)
             raw = entries[0].prediction._replace(
-                scores=choice.model.scores(fold.test[choice.panel])
+                scores=choice.model.scores(fold.measured(choice.panel))
             )
             simple = held_out_baselines(fold, choice, covariates, self.settings, self.seed)
             selecting = {own.method: genes for own, _, genes in simple if own.method in SELECTING}
             self.chosen[fold.split]["genes"] |= selecting
-            sizes = self.by_size(fold, choice.ballot)
+            sizes = self.by_size(fold, choice)
             return [*entries, Entry(RAW, raw, choice.panel), *sizes, *simple]
 
         return cross_validate(self.samples, folds, self.settings.impute, predict, part)
@@ -78,11 +85,15 @@ class Evaluation:
         """Choose genes and settings on all samples, then cross-validate only the classifiers."""
         settings = self.settings
         choice = self.choose(self.samples.filled(settings.impute), ALL_SAMPLES)
+        strongest = None
+        if "t_test" in settings.baselines.methods:
+            strongest = Strengths(choice.training).pool(len(choice.panel))
 
         def predict(fold: Fold) -> list[Entry]:
+            fold = replace(fold, training=fold.training.with_shared(choice.training.units.shared))
             panel = fold.training.of_genes(choice.panel)
             model = fit_model(panel, settings.final, choice.tuning, choice.seed)
             entries = self.entries(fold, choice, model, ALL_SAMPLES)
-            return entries + apparent_baselines(fold, choice, settings)
+            return entries + apparent_baselines(fold, strongest)
 
         return cross_validate(scored, folds, settings.impute, predict, part)

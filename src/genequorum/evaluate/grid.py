@@ -19,9 +19,9 @@ def classify(fold: Fold, method: Method, genes: np.ndarray, final: Final, seed: 
     methods = [method._replace(classifier=name) for name in names]
     if not len(genes):
         return [fold.guess(own) for own in methods]
-    seed, training = derive_seed(seed, "classify", fold.split), fold.training.of_genes(genes)
-    scaled, scaling = prepare(training, final.resample, seed)
-    test = scaling.apply(training.complete(fold.test[genes]))
+    seed, training = derive_seed(seed, "classify", fold.split), fold.training.of_genes(genes).with_shared(False)
+    scaled, transform = prepare(training, final.resample, seed)
+    test = transform.apply(fold.test[genes]).T
     values, known = np.hstack([scaled.values, test], dtype=np.float32), len(scaled)
     # The fitness wants a label for each sample; those of the test samples are placeholders.
     last = scaled.outcome.targets.shape[1] - 1

@@ -102,16 +102,14 @@ def lasso_path(training: Samples, test: np.ndarray) -> Iterator[tuple[np.ndarray
 
 def tuned_lasso(training: Samples, test: np.ndarray, seed: int) -> tuple[Prediction, np.ndarray]:
     """Follow the path until the inner deviance has stopped falling, and return its best point."""
-    inner = [
-        (training.outcome.strata[mask], lasso_path(rest, values))
-        for mask, rest, values in inner_folds(training, seed)
-    ]
-    deviances: list[float] = []
-    while len(deviances) < len(PENALTIES) and (
-        not deviances or len(deviances) - np.argmin(deviances) <= PATIENCE
-    ):
-        chances = [next(path)[0][np.arange(len(labels)), labels] for labels, path in inner]
-        deviances.append(-np.log(np.concatenate(chances)).mean())
-    path = lasso_path(training, test)
-    best, genes = [next(path) for _ in range(int(np.argmin(deviances)) + 1)][-1]
-    return Prediction(best.argmax(axis=1), best), genes
+    outcome, folds = training.outcome, list(inner_folds(training, seed))
+    paths = [(mask, lasso_path(rest, values)) for mask, rest, values in folds]
+    logs, deviances = [], list[float]()
+    while len(logs) < len(PENALTIES) and (not logs or len(logs) - np.argmin(deviances) <= PATIENCE):
+        logs.append(np.zeros(outcome.targets.shape))
+        for mask, path in paths:
+            logs[-1][mask] = np.log(next(path)[0])
+        deviances.append(-(logs[-1] * outcome.targets).sum())
+    path, point = lasso_path(training, test), int(np.argmin(deviances))
+    best, genes = [next(path) for _ in range(point + 1)][-1]
+    return Prediction(outcome.calibrate(False, logs[point]).apply(np.log(best)).decisions, best), genes

@@ -35,6 +35,10 @@ class Fold:
     split: int
     repeat: int
 
+    def measured(self, genes: np.ndarray) -> np.ndarray:
+        """The test samples' values of these genes, as a user would give them to a model."""
+        return self.training.units.measured(self.test[genes])
+
     def guess(self, method: Method) -> Entry:
         return Entry(method, self.training.outcome.guess(len(self.places)), NO_GENES)
 

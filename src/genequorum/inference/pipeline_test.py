@@ -31,7 +31,7 @@ def permuted_score(
 
     def predict(fold: Fold) -> list[Entry]:
         choice = run_split(fold.training, comparison.forced, settings, seed, fold.split)
-        return [Entry(PANEL, choice.model.predict(fold.test[choice.panel]), choice.panel)]
+        return [Entry(PANEL, choice.predict(fold.test), choice.panel)]
 
     drawn = outer_folds(samples.outcome, samples.groups, batches, folds, seed)
     found = fold_metrics(cross_validate(samples, drawn, impute, predict))

@@ -1,4 +1,4 @@
-"""Turn scores into probabilities with one slope, fitted on samples that the scores never saw."""
+"""Turn scores into probabilities and calls, learnt from samples that the scores never saw."""
 
 from dataclasses import dataclass
 
@@ -16,10 +16,21 @@ class Softmax:
     slope: float
     offsets: np.ndarray
     """Log class shares for a class-balanced learner; otherwise zeros."""
+    cutoffs: np.ndarray
+    """The call is the class whose score stands furthest above its cut-off."""
 
     def apply(self, scores: np.ndarray) -> Prediction:
-        probabilities = softmax(self.slope * scores + self.offsets)
-        return Prediction(probabilities.argmax(axis=1), probabilities)
+        decisions = (scores - self.cutoffs).argmax(axis=1)
+        return Prediction(decisions, softmax(self.slope * scores + self.offsets))
+
+
+def cutoff_for(scores: np.ndarray, labels: np.ndarray, label: int, share: float) -> np.ndarray:
+    """Cut-offs at which a new sample of class `label` is found with a chance of `share`."""
+    margins = (scores[..., label] - scores[..., 1 - label])[..., labels == label]
+    count = margins.shape[-1]
+    # Of n margins, a new one falls below the k-th lowest with a chance of k / (n + 1).
+    place = np.clip(((1 - share) * (count + 1) - 0.5) / count, 0, 1)
+    return np.eye(2)[label] * np.quantile(margins, place, method="hazen")
 
 
 def fit_slope(scores: np.ndarray, labels: np.ndarray, offsets: np.ndarray) -> float:

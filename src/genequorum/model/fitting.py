@@ -12,16 +12,6 @@ from genequorum.model.learners import Ensemble, Forest, Linear, Svm, log_softmax
 from genequorum.outcome import Learner
 
 RIDGE_C = 0.05
-DECAY, DECAY_GENES = 2.5, 20  # by e^2.5 over 20 genes, or over a longer panel
-
-
-def rank_scales(genes: int, n_classes: int) -> np.ndarray:
-    """How large a weight each gene may take. It falls with rank, so the tail adds little noise.
-
-    With more classes the fall is gentler: a late gene may be the first for some class.
-    """
-    scales = np.exp(-DECAY * np.arange(genes) / max(genes, DECAY_GENES) / (n_classes - 1))
-    return scales / np.sqrt((scales**2).mean())
 
 
 def balanced_logistic(samples: np.ndarray, members: np.ndarray, penalty: float) -> np.ndarray:
@@ -45,13 +35,12 @@ def balanced_logistic(samples: np.ndarray, members: np.ndarray, penalty: float) 
     return minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(classes, -1)
 
 
-def fit_ridge(samples: np.ndarray, labels: np.ndarray, n_classes: int, ranked: bool) -> Linear:
+def fit_ridge(samples: np.ndarray, labels: np.ndarray, n_classes: int) -> Linear:
     """Class-balanced, so that scores are free of the priors. An unseen class never wins."""
     weights, intercepts = np.zeros((n_classes, samples.shape[1])), np.full(n_classes, -30.0)
     seen = np.unique(labels)
-    scales = rank_scales(samples.shape[1], n_classes) if ranked and samples.shape[1] else 1.0
-    fitted = balanced_logistic(samples * scales, labels[:, None] == seen, 1 / RIDGE_C)
-    weights[seen], intercepts[seen] = fitted[:, :-1] * scales, fitted[:, -1]
+    fitted = balanced_logistic(samples, labels[:, None] == seen, 1 / RIDGE_C)
+    weights[seen], intercepts[seen] = fitted[:, :-1], fitted[:, -1]
     return Linear(weights, intercepts)
 
 
@@ -101,7 +90,7 @@ def fit_learner(
     seed: int,
 ) -> Learner:
     if model == "ridge" or not samples.shape[1] or len(np.unique(labels)) < n_classes:
-        return fit_ridge(samples, labels, n_classes, ranked=not chosen.get("unranked"))
+        return fit_ridge(samples, labels, n_classes)
     svm = fit_svm(samples, labels, chosen["cost"], chosen["width"])
     if model == "svm":
         return svm

@@ -1,11 +1,11 @@
-"""Standardise, and balance the classes of, the training samples of one fit."""
+"""Transform, and balance the classes of, the training samples of one fit."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from genequorum.splits.samples import Samples
-from genequorum.splits.scaling import Scaling
+from genequorum.model.transform import Standardising, fit_transform
 
 SMOTE_NEIGHBOURS = 5
 
@@ -29,7 +29,7 @@ def smote(training: Samples, seed: int) -> Samples:
     return replace(enlarged, values=np.ascontiguousarray(samples.T), groups=groups)
 
 
-def prepare(training: Samples, resample: str, seed: int) -> tuple[Samples, Scaling]:
-    scaling = Scaling.fit(training.values)
-    scaled = replace(training, values=scaling.apply(training.values))
-    return (smote(scaled, seed) if resample == "smote" else scaled), scaling
+def prepare(training: Samples, resample: str, seed: int) -> tuple[Samples, Standardising]:
+    transform = fit_transform(training)
+    scaled = replace(training, values=transform.apply(training.units.measured(training.values)).T)
+    return (smote(scaled, seed) if resample == "smote" else scaled), transform

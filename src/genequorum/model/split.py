@@ -8,9 +8,11 @@ import numpy as np
 
 from genequorum.consensus.votes import Ballot, hold_vote
 from genequorum.model.model import Model
-from genequorum.model.tuning import SIZES, Tuning, fit_model, top_genes, tune_learner, tune_size
-from genequorum.search.screen import screen_pool
+from genequorum.model.tuning import SIZES, Tuning, fit_model, tune_learner, tune_size
+from genequorum.outcome import Prediction
+from genequorum.search.screen import Strengths, screen, settle
 from genequorum.search.selection import Selection, select_genes, tasks_of
+from genequorum.search.sides import Sides
 from genequorum.seeds import derive_seed
 from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Choosing, Search
@@ -23,12 +25,17 @@ class Choice:
     """What one split chose, and the samples that chose it."""
 
     training: Samples
+    screened: Sides | Strengths
     ballot: Ballot
     panel: np.ndarray
     """Best first."""
     tuning: Tuning
     model: Model
     seed: int
+
+    def predict(self, values: np.ndarray) -> Prediction:
+        """From the normalised values of all genes."""
+        return self.model.predict(self.training.units.measured(values[self.panel]))
 
 
 def search_and_vote(
@@ -39,11 +46,12 @@ def search_and_vote(
     split: int,
     starmap: Starmap = itertools.starmap,
 ) -> Ballot:
-    pool, strengths = screen_pool(training, search.pool_size)
+    """Of settled samples."""
+    pool = screen(training).pool(search.pool_size)
     genes = np.sort(pool)
     shared = (training.of_genes(genes), genes, search, seed)
     selections = starmap(select_genes, [(*shared, task) for task in tasks_of(search, split)])
-    return hold_vote(list(selections), round_share, pool, strengths)
+    return hold_vote(list(selections), round_share, pool)
 
 
 def run_split(
@@ -56,19 +64,21 @@ def run_split(
     starmap: Starmap = itertools.starmap,
 ) -> Choice:
     """Screen, search, vote and fit. The rules bring the `ballot`, which earlier jobs have kept."""
-    consensus, final = settings.consensus, settings.final
+    consensus, final, training = settings.consensus, settings.final, settle(training)
     ballot = ballot or search_and_vote(
         training, settings.search, consensus.round_share, seed, split, starmap
     )
-    ranking, seed = ballot.ranking(), derive_seed(seed, "panel", split)
-    wanted = SIZES if consensus.size == "auto" else (consensus.size,)
+    if not settings.can_self_normalise:
+        training = training.with_shared(False)
+    among, votes, seed = ballot.pool, ballot.votes(), derive_seed(seed, "panel", split)
+    wanted = SIZES[bool(training.units.shared) :] if consensus.size == "auto" else (consensus.size,)
     if consensus.thresholds:
-        ranking = ranking[np.isin(ranking, ballot.at_least(consensus.thresholds[0]))]
+        among, votes = (own[votes >= consensus.thresholds[0]] for own in (among, votes))
         wanted = (len(training.values),)
-    sizes = sorted({min(size, len(np.union1d(ranking, forced))) for size in wanted})
-    tuning = tune_size(training, forced, sizes, seed)
-    panel = top_genes(ranking, forced, tuning.size)
+    sizes = sorted({min(size, len(np.union1d(among, forced))) for size in wanted})
+    tuning, screened = tune_size(training, forced, sizes, seed), screen(training)
+    panel = screened.panel(tuning.size, forced, among, votes)
     chosen = training.of_genes(panel)
-    if final.model != "ridge":
+    if final.model != "ridge" and len(panel):
         tuning = tune_learner(chosen, final, seed)
-    return Choice(training, ballot, panel, tuning, fit_model(chosen, final, tuning, seed), seed)
+    return Choice(training, screened, ballot, panel, tuning, fit_model(chosen, final, tuning, seed), seed)

@@ -9,7 +9,7 @@ from genequorum.model.learners import softmax
 from genequorum.model.model import Model
 from genequorum.model.resample import prepare
 from genequorum.outcome import Calibration
-from genequorum.search.screen import rank_genes
+from genequorum.search.screen import screen
 from genequorum.seeds import derive_seed, stream
 from genequorum.splits.folds import assign_folds, fold_masks
 from genequorum.splits.samples import Samples
@@ -29,18 +29,12 @@ class Tuning:
 
 
 def fit_model(training: Samples, final: Final, tuning: Tuning, seed: int) -> Model:
-    """On all the genes of `training`, which come best first."""
+    """On all the genes of `training`."""
     kind = final.model if len(training.values) else "ridge"
-    scaled, scaling = prepare(training, final.resample, derive_seed(seed, "smote"))
-    samples = scaled.values.T.astype(np.float64)
-    learner = scaled.outcome.fit(samples, kind, tuning.chosen, derive_seed(seed, "learner"))
-    calibration = tuning.calibration or training.outcome.calibrate(kind)
-    return Model(training.new_fills(), scaling, learner, calibration)
-
-
-def top_genes(ranking: np.ndarray, forced: np.ndarray, size: int) -> np.ndarray:
-    free = ranking[~np.isin(ranking, forced)]
-    return np.concatenate([forced, free[: max(size - len(forced), 0)]])
+    scaled, transform = prepare(training, final.resample, derive_seed(seed, "smote"))
+    learner = scaled.outcome.fit(scaled.values.T, kind, tuning.chosen, derive_seed(seed, "learner"))
+    calibration = tuning.calibration or training.outcome.calibrate(final.balanced or kind == "ridge")
+    return Model(transform, learner, calibration)
 
 
 def inner_folds(training: Samples, seed: int) -> Iterator[tuple[np.ndarray, Samples, np.ndarray]]:
@@ -60,17 +54,17 @@ def tune_size(training: Samples, forced: np.ndarray, sizes: Sequence[int], seed:
     outcome, row = training.outcome, 0
     scores = np.zeros((len(sizes), *outcome.targets.shape))
     for test, inner, values in inner_folds(training, seed):
-        ranking = rank_genes(inner)
+        screened = screen(inner)
         for own, size in zip(scores, sizes, strict=True):
-            genes = top_genes(ranking, forced, size)
+            genes = screened.panel(size, forced)
             model = fit_model(inner.of_genes(genes), RIDGE, Tuning(size), seed)
-            own[test] = model.scores(values[genes])
+            own[test] = model.scores(inner.units.measured(values[genes]))
     if len(sizes) > 1:
         losses = np.array([outcome.losses(own) for own in scores])
         best = losses[losses.mean(axis=1).argmin()]
         error = best.std() / np.sqrt(len(np.unique(training.groups)))
         row = int(np.argmax(losses.mean(axis=1) <= best.mean() + error))
-    return Tuning(sizes[row], outcome.calibrate("ridge", scores[row]))
+    return Tuning(sizes[row], outcome.calibrate(True, scores[row]))
 
 
 def ensemble_settings(position: np.ndarray) -> dict[str, float]:
@@ -91,27 +85,27 @@ def tune_learner(training: Samples, final: Final, seed: int) -> Tuning:
 
     targets, folds = training.outcome.targets, []
     for test, inner, values in inner_folds(training, seed):
-        scaled, scaling = prepare(inner, final.resample, seed)
-        known = scaled.values.T.astype(np.float64)
-        folds.append((test, scaled.outcome, known, scaling.apply(values).T))
+        scaled, transform = prepare(inner, final.resample, seed)
+        unknown = transform.apply(inner.units.measured(values))
+        folds.append((test, scaled.outcome, scaled.values.T, unknown))
+
+    def scores(chosen: Mapping[str, float]) -> np.ndarray:
+        found = np.zeros(targets.shape)
+        for test, outcome, known, unknown in folds:
+            found[test] = outcome.fit(known, final.model, chosen, seed).scores(unknown)
+        return found
 
     def error(chosen: Mapping[str, float]) -> float:
-        probabilities = np.zeros(targets.shape)
-        for test, outcome, known, unknown in folds:
-            learner = outcome.fit(known, final.model, chosen, seed)
-            probabilities[test] = softmax(learner.scores(unknown))
+        probabilities = softmax(scores(chosen))
         wrong = probabilities.argmax(axis=1) != targets.argmax(axis=1)
         # The squared error only breaks ties.
         return float(wrong.mean() + 1e-4 * ((probabilities - targets) ** 2).sum(axis=1).mean())
 
     if final.model == "svm":
-        grid = [{"cost": cost, "width": 1.0} for cost in SVM_COSTS]
-        return Tuning(len(training.values), chosen=min(grid, key=error))
-    position, _ = minimise(
-        lambda position: error(ensemble_settings(position)),
-        6,
-        selector=final.tuner,
-        evaluations=final.tuner_evaluations,
-        rng=stream(seed, "tuner"),
-    )
-    return Tuning(len(training.values), chosen=ensemble_settings(position))
+        chosen = min(({"cost": cost, "width": 1.0} for cost in SVM_COSTS), key=error)
+    else:
+        position, _ = minimise(
+            lambda own: error(ensemble_settings(own)), 6, selector=final.tuner, evaluations=final.tuner_evaluations, rng=stream(seed, "tuner")
+        )
+        chosen = ensemble_settings(position)
+    return Tuning(len(training.values), training.outcome.calibrate(final.balanced, scores(chosen)), chosen)

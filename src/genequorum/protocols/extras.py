@@ -19,7 +19,7 @@ def ensemble_parts(fold: Fold, genes: np.ndarray, model: Model, seed: int) -> li
     methods, learner = [Method("learner", n) for n in ("forest", "svm", "draw")], model.learner
     if not isinstance(learner, Ensemble):
         return [fold.guess(method) for method in methods]
-    samples = model.standardise(fold.test[genes])
+    samples = model.transform.apply(fold.measured(genes))
     forest, svm = softmax(learner.forest.scores(samples)), softmax(learner.svm.scores(samples))
     from_forest = stream(seed, "draw", fold.split).random((len(samples), 1)) < learner.forest_weight
     return [

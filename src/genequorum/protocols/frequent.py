@@ -21,4 +21,4 @@ def frequent_variant(
             chosen = stream(seed, "ties", selector, classifier).permutation(np.flatnonzero(counts))
             top = chosen[np.argsort(-counts[chosen], kind="stable")[:size]]
             voters.append(Voter(selector, classifier, np.sort(top)))
-    return [Ballot(ballot.pool, ballot.strengths, voters, "frequent")] if voters else []
+    return [Ballot(ballot.pool, voters, "frequent")] if voters else []

@@ -9,6 +9,7 @@ from genequorum.results.load import ComparisonResults
 BASELINES = {
     "majority": "Majority class",
     "t_test": "Top t-test genes",
+    "up_minus_down": "Up minus down",
     "lasso": "Tuned lasso",
     "random_panel": "Random panels",
     "random_search": "Random search",
@@ -18,6 +19,7 @@ MODELS = BASELINES | {
     "panel": "Panel",
     "borda": "Borda fusion",
     "correlation": "Most correlated",
+    "contrast": "Contrast",
     "logistic": "Logistic",
 }
 LEARNERS = {"forest": "Forest alone", "svm": "SVM alone", "draw": "Weighted draw"}

@@ -16,6 +16,7 @@ from genequorum.classes.outcome import Classes
 from genequorum.consensus.votes import Ballot, load_ballots
 from genequorum.evaluate.methods import consensus_set
 from genequorum.evaluate.predictions import Predictions
+from genequorum.search.screen import settle
 from genequorum.search.selection import Selection, load_selections
 from genequorum.splits.comparison import ALL_SAMPLES, Comparison
 from genequorum.splits.samples import Samples
@@ -47,7 +48,8 @@ class Findings:
 
     @cached_property
     def samples(self) -> Samples:
-        return self.comparison.samples(self.matrix).filled(self.recipe.impute)
+        samples = settle(self.comparison.samples(self.matrix).filled(self.recipe.impute))
+        return samples.with_shared(self.chosen[ALL_SAMPLES]["shared"])
 
     @property
     def panel(self) -> np.ndarray:
@@ -77,6 +79,7 @@ def load_findings(recipe: Recipe, named: str | None, normalised: Path, files: An
     outcome = cast(Classes, comparison.outcome)
     positive = positive_of(outcome.names.tolist(), named)
     outcome = replace(outcome, positive=None if recipe.average == "macro" else positive)
+    outcome = outcome.aiming_at(recipe.operating_point, positive)
     estimates = groupby(files.predictions, lambda path: Path(path).name.partition(".")[0])
     parts = [read_json(path) for path in files.chosen]
     return Findings(

@@ -1,30 +1,64 @@
-"""Rank genes one at a time, by the outcome's own statistic."""
+"""Judge genes one at a time: which are candidates, and in what order they fill a panel."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from genequorum.outcome import association
+from genequorum.search.sides import Sides
 from genequorum.splits.samples import Samples
 
 INELIGIBLE = 1e-9  # not zero, so that such genes keep an order where there are no others
+WIDEST_SPREADS = 12  # between the ninth and the first decile of genes
+SMALL_UNITS = 0.2  # of the median spread
+PLAINLY_REAL = 5.5  # a t statistic that noise does not reach
 
 
-def strength(training: Samples) -> np.ndarray:
+def settle(training: Samples) -> Samples:
+    """With the genes that are near zero in every class ruled out, and with settled units."""
+    units, eligible = training.units, training.eligible
+    if np.isfinite(units.floor):
+        members = np.eye(training.outcome.strata.max() + 1, dtype=np.float32)[training.outcome.strata]
+        eligible = eligible & ((training.values >= units.floor) @ members > members.sum(0) / 2 - 0.1).any(axis=1)
+    if eligible.sum() < 2:
+        eligible = np.ones_like(eligible)
+    training = replace(training, eligible=eligible)
+    return training.with_shared(share_a_scale(training)) if units.shared is None else training
+
+
+def share_a_scale(training: Samples) -> bool:
+    """Not if the features' spreads differ hugely, or if a strong one has far smaller units."""
+    spread = training.outcome.changes(training.values)[1]
+    low, typical, high = np.quantile(spread[training.eligible], [0.1, 0.5, 0.9])
+    small = training.eligible & (spread < SMALL_UNITS * typical) & np.isnan(training.fills)
+    strongest = association(training.values[small], training.outcome).max(initial=0)
+    return bool(high <= WIDEST_SPREADS * low and strongest < PLAINLY_REAL)
+
+
+class Strengths:
     """Each gene's squared statistic as a share of the best gene's, where it serves best.
 
     An F statistic would fill the pool with genes for the one class that is easiest to tell.
     """
-    best = np.zeros(len(training.values))
-    for statistic in training.outcome.screen(training.values):
-        squared = statistic**2 * np.where(training.eligible, 1, INELIGIBLE)
-        best = np.maximum(best, squared / max(squared.max(), 1e-20))
-    return best
+
+    def __init__(self, training: Samples) -> None:
+        self.strengths = np.zeros(len(training.values))
+        for statistic in training.outcome.screen(training.values):
+            squared = statistic**2 * np.where(training.eligible, 1, INELIGIBLE)
+            self.strengths = np.maximum(self.strengths, squared / max(squared.max(), 1e-20))
+
+    def pool(self, size: int | None) -> np.ndarray:
+        return np.argsort(-self.strengths, kind="stable")[:size]
+
+    def panel(
+        self, size: int, forced: np.ndarray, among: np.ndarray | None = None, votes: np.ndarray | int = 0
+    ) -> np.ndarray:
+        """By votes times strength. The half vote keeps genes without any in the screen's order."""
+        among = self.pool(None) if among is None else among
+        ranking = among[np.argsort(-(votes + 0.5) * self.strengths[among], kind="stable")]
+        return np.append(forced, ranking[~np.isin(ranking, forced)][: max(size - len(forced), 0)])
 
 
-def rank_genes(training: Samples) -> np.ndarray:
-    return np.argsort(-strength(training), kind="stable")
-
-
-def screen_pool(training: Samples, size: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """The genes that searches on `training` choose from, best first, and their strengths."""
-    strengths = strength(training)
-    pool = np.argsort(-strengths, kind="stable")[:size]
-    return pool, strengths[pool]
+def screen(training: Samples) -> Sides | Strengths:
+    """Of settled samples."""
+    return Sides(training) if training.units.shared else Strengths(training)

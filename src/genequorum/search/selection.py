@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from genequorum.artifacts import FilePath, read_arrays, write_arrays
+from genequorum.search.fitness import ON_THE_SHARED_SCALE
 from genequorum.seeds import stream
 from genequorum.splits.comparison import Comparison
 from genequorum.splits.folds import assign_folds, draw_subsample
 from genequorum.splits.samples import Samples
-from genequorum.splits.scaling import standardised
+from genequorum.splits.scaling import Scaling
 from genequorum.study.recipe import Search
 
 TRACE_POINTS = 100
@@ -64,8 +65,11 @@ def select_genes(
         balanced=settings.balanced,
     )
     seen, parameters = training.take(drawn), dict(settings.fitness[task.classifier])
+    scaling = Scaling.fit(seen.values)
+    if task.classifier in ON_THE_SHARED_SCALE and seen.units.shared:
+        scaling = Scaling(scaling.mean, np.ones(len(genes)))
     found = run_search(
-        standardised(seen.values),
+        scaling.apply(seen.values),
         seen.outcome,
         assign_folds(seen.outcome.strata, seen.groups, settings.inner_folds, rng),
         selector=task.selector,
@@ -86,17 +90,19 @@ def select_genes(
 def run_tasks(
     matrix: np.ndarray,
     comparison: Comparison,
-    pools: np.ndarray,
+    screened: Sequence[tuple[np.ndarray, bool]],
     settings: Search,
     impute: str,
     seed: int,
     tasks: Iterable[Task],
 ) -> list[Selection]:
+    """`screened` has each split's pool, and whether its genes share a scale."""
     tests, found = comparison.test_masks(), []
     for split, own in groupby(sorted(tasks, key=lambda task: task.split), lambda task: task.split):
-        genes = np.sort(pools[split])  # so that a gene's place says nothing of its rank
+        pool, shared = screened[split]
+        genes = np.sort(pool)  # so that a gene's place says nothing of its rank
         training, _ = comparison.samples(matrix, genes).hold_out(tests[split], impute)
-        found += [select_genes(training, genes, settings, seed, task) for task in own]
+        found += [select_genes(training.with_shared(shared), genes, settings, seed, task) for task in own]
     return found
 
 

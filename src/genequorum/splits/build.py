@@ -12,6 +12,7 @@ from genequorum.source.gene_ids import locate_genes
 from genequorum.splits.comparison import Comparison
 from genequorum.splits.folds import draw_folds, fold_masks
 from genequorum.splits.groups import find_groups, merge_groups
+from genequorum.splits.units import Units
 from genequorum.study.recipe import Folds, Genes
 
 TRAINING = "training"  # the name of the study's own cohort
@@ -81,7 +82,7 @@ def build_comparison(
         if left.min() < 2:
             scarce = own[strata == left.argmin()]
             raise InputError(too_few(scarce, settings.by))
-    return Comparison(outcome, columns, *candidates, groups, cohorts, batches, folds)
+    return Comparison(outcome, columns, *candidates, groups, cohorts, batches, folds, Units())
 
 
 def too_few(scarce: pd.DataFrame, unit: str) -> str:

@@ -1,5 +1,6 @@
 """One comparison under one recipe: its samples, candidate genes and outer folds."""
 
+import json
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from genequorum.artifacts import FilePath, read_arrays, write_arrays
 from genequorum.outcome import Outcome
 from genequorum.splits.folds import fold_masks
 from genequorum.splits.samples import Samples
+from genequorum.splits.units import Units
 
 ALL_SAMPLES = 0  # the split that gives the delivered panel; outer folds count from 1
 
@@ -26,9 +28,10 @@ class Comparison:
     batches: np.ndarray
     folds: np.ndarray
     """Repeats x samples."""
+    units: Units
 
     def save(self, path: FilePath) -> None:
-        arrays = dict(vars(self))
+        arrays = vars(self) | {"units": json.dumps(self.units)}
         own = vars(arrays.pop("outcome"))
         write_arrays(path, arrays | {f"outcome.{k}": v for k, v in own.items() if v is not None})
 
@@ -36,7 +39,8 @@ class Comparison:
     def load(cls, path: FilePath, kind: type[Outcome]) -> Self:
         arrays = read_arrays(path)
         own = {key.partition(".")[2]: arrays.pop(key) for key in list(arrays) if "." in key}
-        return cls(kind(**own), **arrays)
+        units = Units(*json.loads(str(arrays.pop("units"))))
+        return cls(kind(**own), **arrays, units=units)
 
     def test_masks(self, held_out: bool = True) -> np.ndarray:
         """The held-out samples of each split."""
@@ -46,4 +50,4 @@ class Comparison:
     def samples(self, matrix: np.ndarray, genes: np.ndarray | None = None) -> Samples:
         rows = self.genes if genes is None else self.genes[genes]
         values = np.asarray(matrix[rows]).take(self.columns, axis=1)
-        return Samples.of(values, self.outcome, self.groups, self.cohorts)
+        return Samples.of(values, self.outcome, self.groups, self.cohorts, self.units)

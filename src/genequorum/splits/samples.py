@@ -7,6 +7,7 @@ import numpy as np
 
 from genequorum.outcome import Outcome
 from genequorum.splits import missing
+from genequorum.splits.units import Units
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Samples:
     """What took the place of each gene's missing values; NaN where nothing had to."""
     eligible: np.ndarray
     """The genes that are measured well enough to be candidates."""
+    units: Units
 
     @classmethod
     def of(
@@ -31,12 +33,13 @@ class Samples:
         outcome: Outcome,
         groups: np.ndarray | None = None,
         cohorts: np.ndarray | None = None,
+        units: Units | None = None,
     ) -> Self:
         genes, places = len(values), np.arange(values.shape[1])
         groups = places if groups is None else groups
         cohorts = 0 * places if cohorts is None else cohorts
         unfilled = (np.full(genes, np.nan), np.ones(genes, dtype=bool))
-        return cls(values, outcome, groups, cohorts, places, *unfilled)
+        return cls(values, outcome, groups, cohorts, places, *unfilled, units or Units())
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -55,6 +58,9 @@ class Samples:
     def of_genes(self, genes: np.ndarray) -> Self:
         values = np.asarray(self.values[genes])
         return replace(self, values=values, fills=self.fills[genes], eligible=self.eligible[genes])
+
+    def with_shared(self, shared: bool | None) -> Self:
+        return replace(self, units=self.units._replace(shared=shared))
 
     def hold_out(self, test: np.ndarray, impute: str = "median") -> tuple[Self, np.ndarray]:
         """The other samples, filled, and the values (never the outcomes) of the `test` mask."""

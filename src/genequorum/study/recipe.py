@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from genequorum.study.base import Settings
 
@@ -38,10 +38,11 @@ Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Share = Annotated[float, Field(gt=0, le=1)]
 FoldCount = Annotated[int, Field(ge=2, le=100)]
 Repeats = Annotated[int, Field(ge=1, le=100)]
-Baseline = Literal["t_test", "lasso", "random_panel", "random_search"]
+Baseline = Literal["t_test", "up_minus_down", "lasso", "random_panel", "random_search"]
 
 SELECTORS = ("abc", "aco", "wca", "sa", "hs", "tlbo", "de", "ga")
 CLASSIFIERS = ("nb", "svm", "dt", "knn")
+FITNESS = (*CLASSIFIERS, "contrast")
 
 
 class Folds(Settings):
@@ -63,12 +64,12 @@ class Search(Settings):
     space: Literal["panel", "genome"] = "panel"
     """`panel`: at most `max_genes` of a screened pool. `genome`: any subset of all genes."""
     pool: Count = 100
-    """Genes that pass the screen (moderated t) in the `panel` space."""
+    """Genes that pass the screen in the `panel` space."""
     max_genes: Count = 20
     """The most genes that one search keeps in the `panel` space."""
     selectors: Algorithms = {name: {} for name in SELECTORS}
     """Selectors by name, or a map from each name to its parameters."""
-    fitness: Algorithms = {name: {} for name in CLASSIFIERS}
+    fitness: Algorithms = {name: {} for name in FITNESS}
     """Classifiers that score a subset, given like `selectors`."""
     evaluations: Count = 1000
     """Subsets that one search may try."""
@@ -135,6 +136,25 @@ class Final(Settings):
     tuner_evaluations: Count = 60
     """Settings that the tuner may try."""
 
+    @property
+    def balanced(self) -> bool:
+        return self.model == "ridge" or self.resample == "smote"
+
+
+class OperatingPoint(Settings):
+    """The cut-off of a pair's calls, learnt in the training folds. Give one of the two."""
+
+    sensitivity: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The share of the positive class that calls should find."""
+    specificity: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The share of the other class that calls should clear."""
+
+    @model_validator(mode="after")
+    def _one_aim(self) -> Self:
+        if (self.sensitivity is None) == (self.specificity is None):
+            raise ValueError("give exactly one of `sensitivity` and `specificity`")
+        return self
+
 
 class Apparent(Settings):
     """The apparent estimate, on genes chosen from all samples. It alone may leak further."""
@@ -156,6 +176,7 @@ class Baselines(Settings):
 
     methods: Annotated[list[Baseline], BeforeValidator(as_list)] = [
         "t_test",
+        "up_minus_down",
         "lasso",
         "random_panel",
         "random_search",
@@ -181,6 +202,11 @@ class Choosing(Settings):
     consensus: Consensus
     final: Final
 
+    @property
+    def can_self_normalise(self) -> bool:
+        """One gene has nothing to be set against, and a vote threshold leaves no room for that."""
+        return self.consensus.size != 1 and not self.consensus.thresholds
+
 
 class Scoring(Choosing):
     """The sections that also score it."""
@@ -188,6 +214,7 @@ class Scoring(Choosing):
     apparent: Apparent
     baselines: Baselines
     impute: str
+    operating_point: OperatingPoint | None = None
 
 
 class Steps(Settings):
@@ -218,7 +245,25 @@ class Recipe(Steps):
     3 neighbours, and new ones with the median."""
     average: Literal["positive", "macro"] = "positive"
     """Whether sensitivity and the like refer to the positive class of a pair, or to both."""
+    self_normalising: bool | Literal["auto"] = "auto"
+    """Whether the model sets the panel's genes against one another, and so needs no other gene.
+    `auto` does so for expression data, in the `panel` space."""
+    operating_point: OperatingPoint | None = None
     overrides: list[Override] = []
+
+    @model_validator(mode="after")
+    def _can_self_normalise(self) -> Self:
+        steps = (own.consensus for own in (self, *self.overrides))
+        if self.self_normalising is True and any(own.size == 1 or own.thresholds for own in steps):
+            raise ValueError("`self_normalising` needs a `size` of 2 or more, and no `thresholds`")
+        return self
+
+    @property
+    def shared_scale(self) -> bool | None:
+        """None leaves it to the data."""
+        if self.self_normalising == "auto":
+            return None if self.search.space == "panel" else False
+        return self.self_normalising
 
     def for_classes(self, classes: Sequence[str]) -> Self:
         """The recipe as it applies to one comparison."""

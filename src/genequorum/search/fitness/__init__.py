@@ -19,10 +19,12 @@ CLASSIFIERS: dict[str, tuple[str, dict[str, Any]]] = {
     "svm": (".svm.SupportVectors", {"C": 1.0}),
     "dt": (".dt.DecisionTree", {}),
     "knn": (".knn.NearestNeighbours", {"neighbours": 5}),
+    "contrast": (".contrast.Contrast", {}),
     "rf": ("sklearn.ensemble.RandomForestClassifier", {}),
     "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
     "mlp": ("sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": 16, "solver": "lbfgs"}),
 }
+ON_THE_SHARED_SCALE = ("contrast",)  # a search centres the genes for these, and does not scale them
 
 
 def classifier_parameters(name: str) -> dict[str, Any]:

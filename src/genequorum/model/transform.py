@@ -1,0 +1,77 @@
+"""From a panel's genes x samples, with NaN for gaps, to the samples x genes that a learner takes."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from genequorum.splits.missing import fill, typical_values
+from genequorum.splits.samples import Samples
+from genequorum.splits.scaling import Scaling
+
+PSEUDOCOUNT = 0.003  # of the sample's own mean over the panel: a fixed one would bring depth back
+LEAST_DEVIATION = 0.25  # of the typical gene's, when judging how unusual a sample is
+
+
+@dataclass(frozen=True)
+class Standardising:
+    """Each gene by itself, from values that were normalised as the training cohort's were."""
+
+    fills: np.ndarray
+    scaling: Scaling
+
+    def prepared(self, values: np.ndarray) -> np.ndarray:
+        return fill(values.astype(np.float64), self.fills)
+
+    def z_scores(self, values: np.ndarray) -> np.ndarray:
+        return self.scaling.apply(self.prepared(values)).T
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        return self.z_scores(values)
+
+
+@dataclass(frozen=True)
+class SelfNormalising(Standardising):
+    """Each gene against the sample's own mean over the panel, which cancels any constant.
+
+    It takes log2 values, with minus infinity for a gene that was not detected.
+    """
+
+    typical: np.ndarray
+    lowest: np.ndarray
+    pseudocount: float
+
+    @classmethod
+    def fit(cls, training: Samples) -> Self:
+        values, share = training.values, PSEUDOCOUNT * (training.units.offset is not None)
+        levels = (typical_values(values), values.min(axis=1) - 1.0)
+        unscaled = cls(training.new_fills(), Scaling(*levels), *levels, share)
+        prepared = unscaled.prepared(training.units.measured(values))
+        deviations = prepared.std(axis=1)
+        least = max(LEAST_DEVIATION * np.sqrt((deviations**2).mean()), 1e-6)
+        return replace(unscaled, scaling=Scaling(prepared.mean(axis=1), deviations.clip(least)))
+
+    @property
+    def spread(self) -> float:
+        """One scale for all genes, or weights that sum to zero would not cancel a constant."""
+        return float(np.sqrt((self.scaling.deviation**2).mean()))
+
+    def prepared(self, values: np.ndarray) -> np.ndarray:
+        seen, logs = np.isfinite(values), values.astype(np.float64)
+        # Brought to the training level, so that a gap's fill is right at any depth.
+        logs -= np.where(seen, logs - self.typical[:, None], 0).sum(axis=0) / seen.sum(axis=0).clip(1)
+        logs = fill(logs, self.fills)
+        if self.pseudocount:
+            amounts = np.exp2(logs.clip(-1000, 1000))
+            logs = np.log2(amounts + self.pseudocount * amounts.mean(axis=0))
+        logs = np.where(np.isneginf(logs), self.lowest[:, None], logs)
+        return logs - logs.mean(axis=0)
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        return (self.prepared(values).T - self.scaling.mean) / self.spread
+
+
+def fit_transform(training: Samples) -> Standardising:
+    if training.units.shared and len(training.values):
+        return SelfNormalising.fit(training)
+    return Standardising(training.new_fills(), Scaling.fit(training.values))
