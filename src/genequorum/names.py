@@ -35,7 +35,7 @@ PLAIN_NAMES = {
     "position": "chr|chrom|chromosome(name)?|seqnames?|(chrom|gene)?(start|end|stop)(position|bp)?"
     "|strand|locus|pos|position",
     "annotation": "(gene|effective)?length|width|entrez.*|total|sum|.*description|accession.*"
-    "|(code|probe)class|classname|category|pathway|panel|species|notes?|comments?",
+    "|(code|probe)class|classname|category|pathway|panel|species|notes?|comments?|remarks?|flags?",
     "gene_type": "(gene)?(bio)?type",
 }
 

@@ -173,6 +173,7 @@ REFUSED = [
     ("gene\ta\tb\nA\t1.234\t12\nB\t3\t45.678\n", None, "'1.234' could have a decimal mark"),
     ("gene\ta\tb\nA\t1,234\t12\nB\t3\t45,678\n", None, "'1,234' could have a decimal mark"),
     (VALUES.to_csv(index=False), SAMPLES, "Put the gene ids in its first column"),
+    ("S1,S2,S3\n5,6,7\n8,9,4\n1,2,3\n", None, "starts with the sample 'S1'"),
     (CSV.replace("2-a", "1-a"), SAMPLES, "more than one sample called '1-a'"),
     (CSV, SAMPLES + "1-a,other\n", "lines 3 and 6 both describe sample '1-a'"),
     (CSV, "id,group\nS1,a\nS2,b\n", "Only 0 sample ids match .*'1-a'.*'S1'"),

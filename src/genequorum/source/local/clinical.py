@@ -26,7 +26,9 @@ def clinical_features(names: Sequence[str], values: np.ndarray) -> np.ndarray | 
     if (~coded & ~clinical).sum() < max(MANY, min(len(names) / 2, 10 * MANY)):
         return None
     # A word stands out among ids and symbols, and so do whole numbers among fractions.
-    worded = np.array([not (n.isupper() or re.search(r"\d|_[as]t$|^AFFX", n)) for n in names], bool)
+    worded = np.array(
+        [not (n.isupper() or re.search(r"\d|[-_.][as]t$|^AFFX", n)) for n in names], bool
+    )
     if np.mean(worded & ~clinical) <= 0.05:
         clinical |= worded
     if fractional.mean() > 0.8 and parts[fractional].sum() > 0.8 * (values[fractional] != 0).sum():

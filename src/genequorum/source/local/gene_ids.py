@@ -30,23 +30,25 @@ LOCUS = re.compile(r"(chr)?\w{1,2}[:_]\d+[-_:]\d+.*")
 
 def gene_column(grid: Grid, is_text: np.ndarray) -> int:
     """The first column that tells rows apart, passing over row numbers and coordinates."""
-    header, ranks = grid.header, dict[int, int]()
+    header, ranks = grid.header, dict[int, tuple]()
     named = [at for at, name in enumerate(header) if is_plain(name, "gene", "symbol", "name")]
     for at in sorted({0, *named, *np.flatnonzero(is_text)[:10]}):
         ids = [cell for cell in grid.column(at) if cell]
         numbers = all(cell.isdecimal() and len(cell) < 10 for cell in ids)
         if len(set(ids)) <= (grid.height - 1) / (4 if at in named else 2):
             continue
-        if at in named:
-            return min([at, *(other for other, rank in ranks.items() if rank == 0 and not other)])
         # R keeps the numbers of the rows that a filter leaves. Entrez ids are far sparser.
-        numbering = numbers and (is_row_number(header[at]) or is_plain(header[at], "sample"))
-        if is_plain(header[at], "position") or (numbering and max(map(int, ids)) < 9 * len(ids)):
-            ranks[at] = 3
-        else:
-            ranks[at] = 2 if header[at] and not is_text[at] else int(bool(LOCUS.fullmatch(ids[0])))
-        if ranks[at] == at == 0:
-            break
+        is_id = is_row_number(header[at]) or is_plain(header[at], "sample")
+        numbering = numbers and is_id and max(map(int, ids)) < 9 * len(ids)
+        doubts = (
+            numbering or is_plain(header[at], "position"),
+            is_plain(header[at], "annotation"),
+            not (is_text[at] or is_id),
+            bool(LOCUS.fullmatch(ids[0])),
+        )
+        if at in named or not any(doubts):
+            return at
+        ranks[at] = doubts
     return min(ranks, key=ranks.__getitem__, default=0)
 
 

@@ -72,7 +72,7 @@ class Grid:
                 wanted = offsets[run, None] + own
                 absent = wanted >= offsets[run + 1, None]
                 cells = self.body.values.take(pa.array(wanted.ravel(), mask=absent.ravel()))
-            yield cells.fill_null("")
+            yield cells.fill_null("").cast(pa.large_string())
 
     def text(self, rows: Positions, columns: Positions) -> list[str]:
         return [tidy(cell) for run in self.cells(rows, columns) for cell in run.to_pylist()]
@@ -107,7 +107,10 @@ def read_grid(path: Path) -> Grid:
     if len(rows) < 2:
         raise InputError(f"{path} has only one row. It needs a header and rows of data.")
     check_size(path, len(rows), width)
-    body = pc.split_pattern(pa.array([text for _, text in rows], pa.large_string()), SEP)
+    texts = [text for _, text in rows]
+    # Small offsets halve the memory, as long as the text is sure to fit in 2 GB.
+    offsets = pa.string() if sum(map(len, texts)) < 2**29 else pa.large_string()
+    body = pc.split_pattern(pa.array(texts, offsets), SEP)
     lengths, lines = np.diff(body.offsets), np.array([line for line, _ in rows])
     for line, text in (rows[at] for at in np.flatnonzero(lengths > width)):
         if used_width(text) > width:
@@ -127,13 +130,14 @@ def used_width(text: str) -> int:
 def from_header(rows: list[Row], path: Path) -> tuple[list[str], list[Row]]:
     """The header, as wide as the table, and the rows from it on, less blanks and comments."""
     first = next((at for at, (_, text) in enumerate(rows) if text.strip()[:1] not in "#"), 0)
-    head = [[cell.strip() for cell in text.split(SEP)] for _, text in rows[: first + HEAD_ROWS]]
+    starts = (text.split(SEP, 1000)[:1000] for _, text in rows[: first + HEAD_ROWS])
+    head = [[cell.strip() for cell in cells] for cells in starts]
     if not any(map(any, head)):
         raise InputError(f"{path} is empty, or holds no table. Export the table again.")
     start = header_row(head)
     body = [row for row in rows[start + 1 :] if row[1].strip()]
     body = [row for row in body if not row[1].startswith(("# ", "#q2:"))]
-    header, named = [tidy(cell) for cell in head[start]], used_width(rows[start][1])
+    header, named = [tidy(cell) for cell in rows[start][1].split(SEP)], used_width(rows[start][1])
     widest = max((used_width(text) for _, text in body[:HEAD_ROWS]), default=0)
     lengths = [text.count(SEP) + 1 for _, text in body[:HEAD_ROWS]] or [0]
     # R leaves out the cell above its row names.

@@ -35,13 +35,10 @@ def read_matrix(
     ids, rows = grid.column(id_column), np.arange(1, grid.height)
     names = [name or f"column {at}" for at, name in enumerate(header, 1)]
     dropped, notes = {}, []
+    stems = {re.sub(r"\d", "", header[at]) for at in numeric} - {"", "."}
+    like_samples = re.sub(r"\d", "", header[id_column]) in stems
     if table:
         pairing = table.pair_with([header[at] for at in offered], grid.path, len(numeric))
-        if header[id_column] in pairing.dropped and not is_text[id_column]:
-            raise InputError(
-                f"{grid.path} starts with the sample {header[id_column]!r}. Put the gene ids in "
-                "its first column."
-            )
         columns, samples = [offered[at] for at in pairing.positions], pairing.samples
         unlisted = (names[at] for at in sorted(set(numeric) - set(columns)))
         dropped = pairing.dropped | dict.fromkeys(unlisted, NOT_IN_SAMPLE_TABLE)
@@ -56,6 +53,11 @@ def read_matrix(
             ]
         refuse_repeats([names[at] for at in columns], grid.path)
         samples = pd.DataFrame(index=pd.Index([names[at] for at in columns]))
+    if not is_text[id_column] and (like_samples or header[id_column] in dropped):
+        raise InputError(
+            f"{grid.path} starts with the sample {header[id_column]!r}. Put the gene ids in its "
+            "first column."
+        )
     if skipped := [names[at] for at in sorted(set(offered) - set(columns) - set(numeric))]:
         notes.append(f"Columns of text in {grid.path.name} are not samples: {listed(skipped)}.")
 
