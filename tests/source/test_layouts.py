@@ -88,6 +88,12 @@ def test_merging_never_collapses_a_table(read_files):
         read_files(COUNTS.set_axis(list("xyz") * 10).to_csv(), SHEET)
 
 
+def test_a_long_table_is_not_averaged_over_its_samples(read_files):
+    long = LOGS.iloc[:, :2].stack().rename_axis(["gene", "sample"]).rename("value")
+    with pytest.raises(InputError, match="Pivot it"):
+        read_files(long.to_csv(), features=GENES)
+
+
 def test_nanostring_controls_are_left_out(read_files):
     table = COUNTS.reset_index(names="Name").assign(Accession=[f"NM_{n}" for n in range(30)])
     table.insert(0, "CodeClass", ["Positive", "Negative", "Housekeeping"] + ["Endogenous"] * 27)
@@ -155,8 +161,8 @@ def test_clinical_columns_among_measurements_are_not_features(read_files, values
     dataset = read_files(values.T.join(CLINICAL).to_csv(), label="group")
     assert_reads(dataset, values)
     assert set(CLINICAL) <= set(dataset.samples)
-    numeric_rows = values.T.join(CLINICAL[["group", "AGE"]]).T.to_csv()
-    assert_reads(read_files(numeric_rows, label="group"), values)
+    in_rows = values.T.join(CLINICAL[["group", "AGE", "second_opinion"]]).T.to_csv()
+    assert_reads(read_files(in_rows, label="group"), values)
 
 
 def test_clinical_columns_are_features_when_asked_for(read_files):

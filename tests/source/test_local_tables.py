@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genequorum.errors import InputError
+from genequorum.source import packing
 from genequorum.source.local import grid
 from genequorum.source.paths import local_files
 from genequorum.source.read import read_source
@@ -195,6 +196,12 @@ def test_size_limit(read, monkeypatch):
     monkeypatch.setattr(grid, "MAX_CELLS", 20)
     with pytest.raises(InputError, match="past the limit"):
         read(CSV)
+
+
+def test_size_limit_of_packed_files(read, monkeypatch):
+    monkeypatch.setattr(packing, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(gzip.compress(CSV.encode() * 100))
 
 
 def test_blocks_do_not_change_the_result(read, monkeypatch):

@@ -40,7 +40,12 @@ def read_start(path: Path) -> bytes:
 def unpack(content: bytes) -> bytes:
     """Undo gzip, or take the largest member of a zip."""
     if content.startswith(b"\x1f\x8b"):
-        return gzip.decompress(content)
+        unpacked = io.BytesIO()
+        with gzip.open(io.BytesIO(content)) as file:
+            while unpacked.write(file.read(2**20)):
+                if unpacked.tell() > MAX_BYTES:
+                    raise ValueError(f"it unpacks to more than {MAX_BYTES / 1e9:g} GB")
+        return unpacked.getvalue()
     if content.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return archive.read(max(archive.infolist(), key=lambda member: member.file_size))

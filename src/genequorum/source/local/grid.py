@@ -85,8 +85,8 @@ class Grid:
 
     def select(self, rows: Positions, columns: Positions, header: list[str]) -> "Grid":
         """The first of `rows` is the header, and is replaced."""
-        own = {"rows": self.rows[rows], "lines": self.lines[rows], "columns": self.columns[columns]}
-        return replace(self, header=header, **own)
+        lines, own = self.lines[rows], self.columns[columns]
+        return replace(self, header=header, rows=self.rows[rows], columns=own, lines=lines)
 
 
 def check_size(path: Path, height: int, width: int) -> None:

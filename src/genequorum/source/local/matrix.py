@@ -58,10 +58,19 @@ def read_matrix(
             f"{grid.path} starts with the sample {header[id_column]!r}. Put the gene ids in its "
             "first column."
         )
+    if len(set(ids)) <= len(ids) / 2 and plain_column((header[at] for at in offered), "sample"):
+        raise InputError(
+            f"{grid.path} has a row for each gene and sample. Pivot it, so that each gene has one "
+            "row and each sample one column."
+        )
     if skipped := [names[at] for at in sorted(set(offered) - set(columns) - set(numeric))]:
         notes.append(f"Columns of text in {grid.path.name} are not samples: {listed(skipped)}.")
 
     plain = [name for name in ids[:20] if described and is_plain(name, "patient", "batch")]
+    if described:
+        worded = np.flatnonzero(cell_kinds(grid, rows, columns[:10])[1].mean(axis=1) > 0.5)
+        plain += [ids[at] for at in worded]
+        notes += [f"Rows of text are not features: {listed(plain, 10)}."] if worded[1:].size else []
     for wanted in {name_key(name): name for name in [*plain, *described]}.values():
         at = ids.index(require_name(wanted, ids, f"{grid.path} has no row {wanted!r}."))
         samples[wanted] = grid.text([rows[at]], columns)
