@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genequorum.errors import InputError
+from genequorum.source import packing
 from genequorum.source.local import grid
 from genequorum.source.paths import local_files
 from genequorum.source.read import read_source
@@ -173,6 +174,7 @@ REFUSED = [
     ("gene\ta\tb\nA\t1.234\t12\nB\t3\t45.678\n", None, "'1.234' could have a decimal mark"),
     ("gene\ta\tb\nA\t1,234\t12\nB\t3\t45,678\n", None, "'1,234' could have a decimal mark"),
     (VALUES.to_csv(index=False), SAMPLES, "Put the gene ids in its first column"),
+    ("S1,S2,S3\n5,6,7\n8,9,4\n1,2,3\n", None, "starts with the sample 'S1'"),
     (CSV.replace("2-a", "1-a"), SAMPLES, "more than one sample called '1-a'"),
     (CSV, SAMPLES + "1-a,other\n", "lines 3 and 6 both describe sample '1-a'"),
     (CSV, "id,group\nS1,a\nS2,b\n", "Only 0 sample ids match .*'1-a'.*'S1'"),
@@ -194,6 +196,12 @@ def test_size_limit(read, monkeypatch):
     monkeypatch.setattr(grid, "MAX_CELLS", 20)
     with pytest.raises(InputError, match="past the limit"):
         read(CSV)
+
+
+def test_size_limit_of_packed_files(read, monkeypatch):
+    monkeypatch.setattr(packing, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(gzip.compress(CSV.encode() * 100))
 
 
 def test_blocks_do_not_change_the_result(read, monkeypatch):
