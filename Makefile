@@ -5,7 +5,7 @@ CORES ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := .venv/bin
 UV := .venv/uv/bin/uv
 
-.PHONY: install demo test lint luad bench docs
+.PHONY: install demo test lint luad bench bench-panels docs
 
 install: .venv/installed
 
@@ -39,6 +39,9 @@ luad: install
 
 bench: $(UV)
 	UV_PROJECT_ENVIRONMENT=.venv-bench $(UV) run --locked --group bench python benchmarks/peers.py $(DATA)
+
+bench-panels: $(UV)
+	UV_PROJECT_ENVIRONMENT=.venv-bench $(UV) run --locked --group bench python benchmarks/panels.py $(DATA)
 
 docs: install
 	$(BIN)/python -m genequorum.study.reference > docs/study-file.md

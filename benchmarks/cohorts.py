@@ -1,6 +1,7 @@
 """The cohorts of the panel-quality benchmark: real ones from the public data, and simulated."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,13 @@ from genequorum.normalise.run import normalise
 from genequorum.splits.build import candidate_genes, with_groups
 from genequorum.splits.folds import draw_folds
 from genequorum.splits.samples import Samples
+from genequorum.splits.units import Units
 from genequorum.study.data import CohortSettings, NormaliseSettings, Source
 from genequorum.study.recipe import Folds, Genes
 from genequorum.study.remote import Services
 
 ARRAYS = ("alon", "golub", "khan", "pomeroy", "Prostate_GE", "shipp", "su")
 STAGES = (("I", "II"), ("I", "III-IV"), ("II", "III-IV"))
-NEVER_TUNED_ON = ("golub", "su", "LUAD I v II")
 Case = tuple[str, Samples, np.ndarray]  # with its outer folds
 
 
@@ -39,7 +40,8 @@ def cases_of(source: Source, label: str, comparisons: dict, seed: int) -> Iterat
     for name, members in comparisons.items():
         members = members or cohort.classes
         comparison = compare_classes(table, members, genes, "earliest", Folds(), seed)
-        yield name, comparison.samples(normalised.matrix), comparison.folds
+        units = Units.of(normalised.matrix, normalised.summary["logged"], None, normalised.summary)
+        yield name, replace(comparison, units=units).samples(normalised.matrix), comparison.folds
 
 
 def real_cases(data: Path, seed: int = 0) -> Iterator[Case]:
@@ -82,7 +84,7 @@ def simulate(kind: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarra
 def simulated_cases(seed: int = 0) -> Iterator[Case]:
     for kind in ("correlated blocks", "redundant markers", "interactions", "imbalance"):
         values, labels = simulate(kind, np.random.default_rng(seed))
-        samples = Samples.of(values, Classes(labels, np.array(["a", "b"])))
+        samples = Samples.of(values, Classes(labels, np.array(["a", "b"])), units=Units(None))
         yield (
             kind,
             samples,

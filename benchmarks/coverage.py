@@ -16,6 +16,7 @@ from genequorum.evaluate.summary import metrics_table
 from genequorum.model.split import run_split
 from genequorum.splits.folds import draw_folds
 from genequorum.splits.samples import Samples
+from genequorum.splits.units import Units
 from genequorum.study.recipe import Recipe
 
 GENES, PLANTED, NEW = 300, 8, 4000
@@ -49,7 +50,7 @@ def cohort(sizes: tuple, repeats: int | str, effect: float, rng: np.random.Gener
     for gene in range(PLANTED):
         values[gene] += effect * (-1) ** (gene // 2) * (labels == 1 + gene % (len(sizes) - 1))
     outcome = Classes(labels, np.arange(len(sizes)).astype(str), 1 if len(sizes) == 2 else None)
-    return Samples.of(values.astype(np.float32) + 8, outcome, owner)
+    return Samples.of(values.astype(np.float32) + 8, outcome, owner, units=Units(None))
 
 
 def covered(kind: str, seed: int) -> pd.Series:
@@ -60,12 +61,12 @@ def covered(kind: str, seed: int) -> pd.Series:
 
     def predict(fold: Fold) -> list[Entry]:
         choice = run_split(fold.training, NONE, RECIPE, seed, fold.split)
-        return [Entry(PANEL, choice.model.predict(fold.test[choice.panel]), choice.panel)]
+        return [Entry(PANEL, choice.predict(fold.test), choice.panel)]
 
     folds = draw_folds(samples.outcome.strata, samples.groups, 5, 3, seed)
     table = metrics_table(cross_validate(samples, folds, "median", predict)).set_index("metric")
     delivered = run_split(samples, NONE, RECIPE, seed, 0)
-    truth = new.outcome.metrics(delivered.model.predict(new.values[delivered.panel]))
+    truth = new.outcome.metrics(delivered.predict(new.values))
     return pd.Series(truth, dtype=float).between(table["low"], table["high"])[METRICS]
 
 

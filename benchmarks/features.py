@@ -56,7 +56,7 @@ def features(folder: Path, data_folder: Path) -> Timed:
     comparison = Comparison.load(next(work.glob("recipes/*/*/comparison.npz")), Classes)
     data = comparison.samples(np.load(work / "normalised" / "matrix.npy"))
     pool = data.of_genes(np.arange(100))
-    for fitness in ("nb", "knn", "svm", "dt"):
+    for fitness in ("nb", "knn", "svm", "dt", "contrast"):
         search_and_vote(pool, Search(selectors="ga", fitness=fitness, evaluations=20), None, 0, 0)
         every = Search(selectors=[name for name in SELECTORS if name != "random"], fitness=fitness)
         yield f"13 selectors, {fitness}", partial(search_and_vote, pool, every, None, 0, 0)

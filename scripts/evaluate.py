@@ -18,7 +18,9 @@ with job(snakemake):
     files, params, seed = snakemake.input, snakemake.params, snakemake.params.seed
     comparison, settings = Comparison.load(files.comparison, Classes), Scoring(**params.scoring)
     positive = positive_of(comparison.outcome.names.tolist(), params.positive)
-    comparison = replace(comparison, outcome=comparison.outcome.aiming_at(settings.operating_point, positive))
+    comparison = replace(
+        comparison, outcome=comparison.outcome.aiming_at(settings.operating_point, positive)
+    )
     samples, extra = (
         comparison.samples(np.load(files.matrix, mmap_mode="r")),
         PaperMethods(settings, seed),

@@ -8,8 +8,8 @@ import pandas as pd
 from genequorum.artifacts import read_json, write_json
 from genequorum.classes.build import compare_classes
 from genequorum.search.screen import screen, settle
-from genequorum.splits.units import Units
 from genequorum.splits.build import candidate_genes
+from genequorum.splits.units import Units
 from genequorum.study.recipe import Folds, Genes
 
 with job(snakemake):
@@ -23,7 +23,9 @@ with job(snakemake):
         table, params.classes, candidates, recipe["aliquots"], folds, params.seed
     )
     matrix, record = np.load(files.matrix, mmap_mode="r"), read_json(files.record)
-    comparison = replace(comparison, units=Units.of(matrix, record["logged"], params.shared, record))
+    comparison = replace(
+        comparison, units=Units.of(matrix, record["logged"], params.shared, record)
+    )
     samples, screened = comparison.samples(matrix), []
     for test in comparison.test_masks(folds.held_out):
         training = settle(samples.hold_out(test, recipe["impute"])[0])

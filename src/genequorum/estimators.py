@@ -14,17 +14,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from genequorum.classes.comparisons import plan_comparisons
 from genequorum.classes.outcome import Classes
-from genequorum.cohort.labels import default_order
+from genequorum.cohort.order import default_order
 from genequorum.model.split import run_split
 from genequorum.outcome import Prediction
 from genequorum.search.selection import Selection
 from genequorum.seeds import derive_seed
+from genequorum.source.scale import detect_scale
 from genequorum.splits.comparison import ALL_SAMPLES
 from genequorum.splits.groups import find_groups
 from genequorum.splits.samples import Samples
-from genequorum.study.recipe import FITNESS, SELECTORS, Choosing, Recipe, Search
 from genequorum.splits.units import Units
-from genequorum.source.scale import detect_scale
+from genequorum.study.recipe import FITNESS, SELECTORS, Choosing, Recipe, Search
 
 Algorithms = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
 DEFAULT = Search()
@@ -105,7 +105,11 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         if together.max() == 0:
             raise ValueError("All samples are one patient's or copies, so no fold can be held out.")
         recipe = Recipe.model_validate(
-            {"search": self._search(), "consensus": {"size": self.size}, "self_normalising": self.self_normalising}
+            {
+                "search": self._search(),
+                "consensus": {"size": self.size},
+                "self_normalising": self.self_normalising,
+            }
         )
         settings = Choosing(search=recipe.search, consensus=recipe.consensus, final=recipe.final)
         found = detect_scale(values)

@@ -3,7 +3,9 @@
 import numpy as np
 
 
-def class_moments(values: np.ndarray, labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def class_moments(
+    values: np.ndarray, labels: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
     """A class without samples takes the mean of the others."""
     means, within, seen = np.zeros((count, len(values))), np.zeros(len(values)), np.unique(labels)
     for label in seen:

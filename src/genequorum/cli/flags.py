@@ -90,7 +90,7 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
         positive: Annotated[str | None, Option(help="The positive class.")] = None,
         covariate: Annotated[list[str] | None, Option(help="A clinical baseline's column.")] = None,
         confounder: Annotated[list[str] | None, Option(help="A column to test.")] = None,
-        scale: Annotated[str | None, Option(help="counts, linear or as_is.")] = None,
+        scale: Annotated[str | None, Option(help="counts, linear, log2, ct or as_is.")] = None,
         size: Annotated[str | None, Option(help="Genes in the panel, or auto.")] = None,
         seed: Annotated[int | None, Option(help="Default: 0.")] = None,
         out: Annotated[Path | None, Option(help="The results folder.")] = None,

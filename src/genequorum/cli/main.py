@@ -63,17 +63,49 @@ def init(
     print(f"Wrote {study}. Edit it, then run: genequorum check {study}")
 
 
+ModelFile = Annotated[Path, typer.Argument(help="A file from models/ in a results folder.")]
+Expression = Annotated[Path, typer.Argument(help="The panel's genes, or a whole table.")]
+GeneTable = Annotated[Path | None, typer.Option(help="A table that names the new ids.")]
+Scale = Annotated[str | None, typer.Option(help="counts, linear, log2 or ct. Default: as trained.")]
+
+
 @app.command()
 def predict(
-    model: Annotated[Path, typer.Argument(help="A file from models/ in a results folder.")],
-    expression: Annotated[Path, typer.Argument(help="New counts, probes or a series matrix.")],
+    model: ModelFile,
+    expression: Expression,
     out: Annotated[Path, typer.Option(help="The table of predictions to write.")],
-    genes: Annotated[Path | None, typer.Option(help="A table that names the new ids.")] = None,
+    genes: GeneTable = None,
+    scale: Scale = None,
+    prevalence: Annotated[
+        float | None, typer.Option(help="The positive class's share, for the probabilities.")
+    ] = None,
+    uncalibrated: Annotated[
+        bool, typer.Option("--uncalibrated", help="Score samples of another platform all the same.")
+    ] = False,
 ) -> None:
     """Classify new samples with a frozen model."""
     from genequorum.cli.predict import predict_file
 
-    predict_file(model, expression, genes, out)
+    predict_file(model, expression, genes, out, scale, prevalence, uncalibrated)
+
+
+@app.command()
+def calibrate(
+    model: ModelFile,
+    expression: Expression,
+    samples: Annotated[Path, typer.Option(help="A row for each labelled sample, id first.")],
+    label: Annotated[str, typer.Option(help="The column with the classes.")],
+    out: Annotated[Path, typer.Option(help="The new model to write.")],
+    genes: GeneTable = None,
+    scale: Scale = None,
+) -> None:
+    """Carry a model to another platform or lab, with a few labelled samples from there."""
+    from genequorum.cli.predict import calibrate_file
+    from genequorum.study.data import Source
+
+    calibrate_file(
+        model, Source(expression=expression, samples=samples, genes=genes), label, out, scale
+    )
 
 
 @app.command()

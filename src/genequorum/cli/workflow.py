@@ -49,7 +49,7 @@ def with_shipped_profile(options: Sequence[str]) -> list[str]:
 def run_study(study: Study, cores: int | None, options: Sequence[str] = ()) -> None:
     from snakemake.cli import args_to_api, parse_args
 
-    from genequorum.cli.progress import RunDisplay
+    from snakemake_logger_plugin_genequorum import LogHandler
 
     # Flags are folded in and paths are absolute, so cluster jobs read the very same study.
     resolved = study.out / RESOLVED
@@ -64,5 +64,5 @@ def run_study(study: Study, cores: int | None, options: Sequence[str] = ()) -> N
         parser, parsed = parse_args([*with_shipped_profile(options), *arguments])
     if not args_to_api(parsed, parser):
         sys.exit(DISK_FULL if shutil.disk_usage(study.out).free < NEARLY_FULL else 1)
-    if not options and not RunDisplay.saw_jobs:
+    if not options and not LogHandler.saw_jobs:
         print(closing_words(study.out))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from genequorum.cohort.order import default_order
@@ -67,3 +68,9 @@ def merged_labels(
                     f"{class_of[key(member)]!r} and {name!r}. Keep it in one."
                 )
     return class_of
+
+
+def class_numbers(labels: pd.Series, classes: Sequence[str]) -> np.ndarray:
+    """Each label's place among a model's classes, or -1."""
+    key = label_key(classes)
+    return pd.Index(map(key, classes)).get_indexer(labels.map(key))

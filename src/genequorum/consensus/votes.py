@@ -51,9 +51,7 @@ def rounds_of(selections: Sequence[Selection]) -> dict[tuple[str, str], list[np.
 
 
 def hold_vote(
-    selections: Sequence[Selection],
-    round_share: float | None,
-    pool: np.ndarray
+    selections: Sequence[Selection], round_share: float | None, pool: np.ndarray
 ) -> Ballot:
     voters = []
     for cell, sets in rounds_of(selections).items():

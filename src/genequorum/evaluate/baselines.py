@@ -41,7 +41,9 @@ def up_minus_down(size: int, training: Samples) -> Fitted:
     return genes, lambda values: np.outer(weights @ known.complete(values) - middle, [0, 1])
 
 
-def score_with(fold: Fold, method: Method, fit: Callable[[Samples], Fitted], seed: int | None) -> Entry:
+def score_with(
+    fold: Fold, method: Method, fit: Callable[[Samples], Fitted], seed: int | None
+) -> Entry:
     """With a `seed`, the method is refitted in inner folds, from which it learns its cut-off."""
     training, inner_scores = fold.training, None
     if seed is not None:
@@ -70,7 +72,9 @@ def clinical(fold: Fold, covariates: np.ndarray, seed: int | None) -> Entry:
     training = fold.training
     known = Samples.of(covariates[:, training.origins], training.outcome, training.groups)
     own = replace(fold, training=known.filled("median"), test=covariates[:, fold.places])
-    return score_with(own, baseline("clinical"), partial(ridge_on, np.arange(len(covariates))), seed)
+    return score_with(
+        own, baseline("clinical"), partial(ridge_on, np.arange(len(covariates))), seed
+    )
 
 
 def apparent_baselines(fold: Fold, strongest: np.ndarray | None) -> list[Entry]:
@@ -94,7 +98,9 @@ def held_out_baselines(
     if "up_minus_down" in methods and training.outcome.targets.shape[1] == 2:
         fits.append(("up_minus_down", partial(up_minus_down, size)))
     if "random_search" in methods:
-        fits.append(("random_search", partial(ridge_on, random_search(fold, settings.search, size, seed))))
+        fits.append(
+            ("random_search", partial(ridge_on, random_search(fold, settings.search, size, seed)))
+        )
     if "random_panel" in methods:
         rng, eligible = stream(seed, "random panels", fold.split), np.flatnonzero(training.eligible)
         draws = (rng.permutation(eligible)[:size] for _ in range(RANDOM_PANELS))

@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 
 from genequorum.consensus.votes import Ballot
-from genequorum.evaluate.baselines import apparent_baselines, held_out_baselines, ridge_on, score_with
+from genequorum.evaluate.baselines import (
+    apparent_baselines,
+    held_out_baselines,
+    ridge_on,
+    score_with,
+)
 from genequorum.evaluate.grid import classify, score_ballot
 from genequorum.evaluate.methods import PANEL, RAW, Method
 from genequorum.evaluate.predictions import WHOLE, Entry, Fold, Predictions, cross_validate
@@ -20,7 +25,12 @@ from genequorum.splits.comparison import ALL_SAMPLES
 from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Scoring
 
-SELECTING = ("t_test", "up_minus_down", "lasso", "random_search")  # the baselines whose stability is reported
+SELECTING = (
+    "t_test",
+    "up_minus_down",
+    "lasso",
+    "random_search",
+)  # the baselines whose stability is reported
 
 
 @dataclass
@@ -39,7 +49,12 @@ class Evaluation:
     def choose(self, training: Samples, split: int) -> Choice:
         ballot = self.ballots[split][0]
         choice = run_split(training, self.forced, self.settings, self.seed, split, ballot)
-        self.chosen[split] = {"genes": {"panel": choice.panel}, "tuning": choice.tuning.chosen, "shared": choice.training.units.shared}
+        self.chosen[split] = {
+            "genes": {"panel": choice.panel},
+            "tuning": choice.tuning.chosen,
+            "steady": choice.screened.steady_chosen,
+            "shared": choice.training.units.shared,
+        }
         return choice
 
     def entries(self, fold: Fold, choice: Choice, model: Model, split: int) -> list[Entry]:

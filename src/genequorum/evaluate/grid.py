@@ -19,7 +19,10 @@ def classify(fold: Fold, method: Method, genes: np.ndarray, final: Final, seed: 
     methods = [method._replace(classifier=name) for name in names]
     if not len(genes):
         return [fold.guess(own) for own in methods]
-    seed, training = derive_seed(seed, "classify", fold.split), fold.training.of_genes(genes).with_shared(False)
+    seed, training = (
+        derive_seed(seed, "classify", fold.split),
+        fold.training.of_genes(genes).with_shared(False),
+    )
     scaled, transform = prepare(training, final.resample, seed)
     test = transform.apply(fold.test[genes]).T
     values, known = np.hstack([scaled.values, test], dtype=np.float32), len(scaled)

@@ -104,7 +104,7 @@ def tuned_lasso(training: Samples, test: np.ndarray, seed: int) -> tuple[Predict
     """Follow the path until the inner deviance has stopped falling, and return its best point."""
     outcome, folds = training.outcome, list(inner_folds(training, seed))
     paths = [(mask, lasso_path(rest, values)) for mask, rest, values in folds]
-    logs, deviances = [], list[float]()
+    logs, deviances = list[np.ndarray](), list[float]()
     while len(logs) < len(PENALTIES) and (not logs or len(logs) - np.argmin(deviances) <= PATIENCE):
         logs.append(np.zeros(outcome.targets.shape))
         for mask, path in paths:
@@ -112,4 +112,6 @@ def tuned_lasso(training: Samples, test: np.ndarray, seed: int) -> tuple[Predict
         deviances.append(-(logs[-1] * outcome.targets).sum())
     path, point = lasso_path(training, test), int(np.argmin(deviances))
     best, genes = [next(path) for _ in range(point + 1)][-1]
-    return Prediction(outcome.calibrate(False, logs[point]).apply(np.log(best)).decisions, best), genes
+    return Prediction(
+        outcome.calibrate(False, logs[point]).apply(np.log(best)).decisions, best
+    ), genes

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from genequorum.model.frozen import FrozenModel
+import pandas as pd
 
-SMALLEST_SHARE_OF_GENES = 0.5
-INPUTS = {
-    "counts": "raw read counts (not TPM, FPKM or logged values)",
-    "linear": "unlogged values, in the units of the training data",
-    "as_is": "values on the scale of the training data, which were used as given",
-}
+from genequorum.model.equation import Equation, equation_of, r_code, spreadsheet_formula
+from genequorum.model.inputs import SCALES, SMALLEST_SHARE_OF_GENES
+
+if TYPE_CHECKING:
+    from genequorum.model.frozen import Bridging, FrozenModel
+
+PREVALENCES = (0.01, 0.1, 0.5)
 
 
 def cautions(model: FrozenModel) -> list[str]:
@@ -36,34 +37,121 @@ def cautions(model: FrozenModel) -> list[str]:
     return said
 
 
-def write_card(model: FrozenModel) -> list[str]:
-    needed = "Every panel gene must be present."
-    if model.normalisation.scale == "counts":
-        needed += (
-            f" Give the whole table: normalisation needs at least {SMALLEST_SHARE_OF_GENES:.0%} of "
-            f"the {len(model.normalisation.genes):,} genes that it was made on."
+def counted(samples: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in samples.items())
+
+
+def bridging_text(own: Bridging) -> str:
+    lost = (
+        f" The platform lacks {', '.join(own.genes_left_out)}, so the held-out scores and any "
+        "operating point overstate what is left of the panel."
+    )
+    return (
+        f"Calibrated on {counted(own.samples)} samples of the new platform, whose AUC is "
+        f"{own.auc:.2f}. Each left out in turn, {own.called_right} of {sum(own.samples.values())} "
+        f"are called right. The cut-off is known to within {1.96 * own.error:.2f} standard "
+        f"deviations of a class (95%), which could cost about {own.loss:.2f} of balanced accuracy; "
+        "four times the samples would halve that margin. The held-out scores are those of the "
+        f"training platform.{lost * bool(own.genes_left_out)}"
+    )
+
+
+def input_text(model: FrozenModel) -> str:
+    if not model.normalisation:
+        return (
+            f"Input: the {len(model.genes)} panel genes of one sample or many, as "
+            f"{SCALES[model.scale]}; --scale names counts, linear, log2 or ct instead. No other "
+            "gene is read, and a sample's depth or constant offset makes no difference."
         )
+    text = f"Input: {SCALES[model.scale]}, as in training. Every panel gene must be present."
+    return text + (model.scale == "counts") * (
+        f" Give the whole table: normalisation needs at least {SMALLEST_SHARE_OF_GENES:.0%} of "
+        f"the {len(model.normalisation.genes):,} genes that it was made on."
+    )
+
+
+def decision_text(model: FrozenModel) -> Iterator[str]:
+    aims = [f"aim at a {name} of {share:g}" for name, share in model.operating_point.items()]
+    rule = (
+        "are of the most probable class" if model.cutoffs is None else "weigh the classes equally"
+    )
+    trained = model.provenance["samples"]
+    yield (
+        f"Calls {aims[0] if aims else rule}. Trained on {counted(trained)}; probabilities are "
+        "calibrated for those class shares."
+    )
+    if "sensitivity" in model.held_out:
+        found, cleared = (model.held_out[name].value for name in ("sensitivity", "specificity"))
+        positive, values = model.classes[model.focus], []
+        for share in sorted({*PREVALENCES, round(trained[positive] / sum(trained.values()), 2)}):
+            right, wrong = found * share, (1 - cleared) * (1 - share)
+            true, false = cleared * (1 - share), (1 - found) * share
+            both = (right / max(right + wrong, 1e-12), true / max(true + false, 1e-12))
+            values.append(f"{both[0]:.2f} and {both[1]:.2f} at {share:.0%}")
+        yield (
+            f"The positive class is {positive}. Its positive and negative predictive values, by "
+            f"its prevalence, are {'; '.join(values)}. --prevalence adjusts the probabilities."
+        )
+
+
+def gene_table(model: FrozenModel, equation: Equation | None) -> str:
+    table = pd.DataFrame({"symbol": model.symbols, "gene": model.ids})
+    for at in model.scored_classes if equation else []:
+        table[f"weight ({model.classes[at]})"] = equation and equation.weights[at].round(4)
+    table["direction"] = [gene.direction for gene in model.genes]
+    table["typical level"] = [gene.level and round(gene.level, 1) for gene in model.genes]
+    table["substitutes (r)"] = [gene.substitutes for gene in model.genes]
+    table = table.drop(columns=["gene"] * (model.ids == model.symbols))
+    return table.dropna(axis="columns").to_string(index=False) if len(table) else "It is empty."
+
+
+def equation_blocks(model: FrozenModel, equation: Equation, pseudocount: float) -> Iterator[str]:
+    at, pair = model.focus, len(model.classes) == 2
+    rule = (
+        f"The score is the log odds of {model.classes[at]}, which is called above "
+        f"{equation.cutoffs[at]:.6g}."
+        if pair
+        else "Call the class whose score stands furthest above its cut-off."
+    )
+    yield textwrap.fill(
+        f"In a spreadsheet: put the {SCALES[model.scale]} in B2 to B{len(model.genes) + 1}, in the "
+        f"order above. {rule} The equation makes none of the checks that `predict` makes.",
+        96,
+    )
+    for at in model.scored_classes:
+        heading = f"{model.classes[at]} (cut-off {equation.cutoffs[at]:.6g}):\n" * (not pair)
+        own = (equation.weights[at], equation.intercepts[at])
+        yield heading + spreadsheet_formula(*own, model.scale, pseudocount)
+    yield "In R, where x is one sample's values, named by gene or in the order above:"
+    yield "\n".join(r_code(model, equation, pseudocount))
+
+
+def write_card(model: FrozenModel) -> list[str]:
     sharing = "It holds no sample id and no individual's profile."
     if model.learner["kind"] != "linear":
         sharing = (
             "Its support vectors are individuals' values of the panel genes. Share it with care."
         )
-    trained = ", ".join(f"{count} {name}" for name, count in model.provenance["samples"].items())
     scores = "; ".join(
         f"{name.replace('_', ' ').replace('auc', 'AUC')} "
         f"{own.value:.3f} ({own.low:.3f} to {own.high:.3f})"
         for name, own in model.held_out.items()
     )
-    genes = (g.symbol if g.symbol == g.gene else f"{g.symbol} ({g.gene})" for g in model.genes)
     paragraphs = [
         f"{model.study}: {' v '.join(model.classes)}",
         f"Verdict: {model.verdict}. {model.verdict_sentence}",
         *cautions(model),
         f"Held-out scores, with 95% intervals: {scores}.",
-        f"Input: {INPUTS[model.normalisation.scale]}. {needed}",
-        f"Panel: {', '.join(genes) or 'empty'}.",
-        f"Trained on {trained}. Probabilities are calibrated for those class shares.",
+        *([bridging_text(model.bridging)] if model.bridging else []),
+        *decision_text(model),
+        input_text(model),
         f"Sharing: {sharing}",
         "Use: genequorum predict MODEL EXPRESSION --out predictions.tsv. For research only.",
+        "Panel: a weight is the change in score for one unit of the gene's normalised value, and "
+        "the typical level is that value's median. For expression data the unit is log2.",
     ]
-    return "\n\n".join(textwrap.fill(text, 96) for text in paragraphs).splitlines()
+    equation = equation_of(model)
+    blocks = [*(textwrap.fill(text, 96) for text in paragraphs), gene_table(model, equation)]
+    if equation and model.self_normalising:
+        blocks += equation_blocks(model, equation, model.self_normalising.pseudocount)
+    return "\n\n".join(blocks).splitlines()

@@ -4,6 +4,7 @@ import numpy as np
 
 NEAREST_LIMIT = 3.0
 LEVEL_MARGIN = 0.75
+USUAL_SHIFT = 1.0  # of a mean over many samples, as between two labs with one method
 ORDINARY = 1.2  # no other reading is considered for a sample this close
 MUCH_CLOSER = 0.6
 FEWEST_GENES = 4
@@ -19,11 +20,14 @@ def levels(z_scores: np.ndarray) -> np.ndarray:
     return z_scores.sum(axis=1) / max(z_scores.shape[1], 1)
 
 
-def training_limits(z_scores: np.ndarray) -> dict[str, object]:
+def training_limits(z_scores: np.ndarray, with_levels: bool) -> dict[str, object]:
     farthest = max(NEAREST_LIMIT, 1.5 * float(np.quantile(distances(z_scores), 0.99)))
     low, high = np.quantile(levels(z_scores), [0.005, 0.995]).tolist()
     margin = LEVEL_MARGIN + 5 / len(z_scores)  # a few samples show less of the range
-    return {"farthest": round(farthest, 1), "levels": (low - margin, high + margin)}
+    return {
+        "farthest": round(farthest, 1),
+        "levels": (low - margin, high + margin) if with_levels else None,
+    }
 
 
 def without_offset(z_scores: np.ndarray, deviations: np.ndarray) -> np.ndarray:
@@ -36,3 +40,15 @@ def fits_better(other: np.ndarray, given: np.ndarray) -> bool:
     """Whether most samples would be far more ordinary if they were read in the `other` way."""
     closer = (distances(other) < MUCH_CLOSER * distances(given)) & (distances(given) > ORDINARY)
     return given.shape[1] >= FEWEST_GENES and closer.mean() > 0.5
+
+
+def is_shifted(z_scores: np.ndarray, centres: np.ndarray, farthest: float) -> bool:
+    """Whether the samples' mean lies off every mixture of the classes, whose `centres` are given.
+
+    Another platform shifts each gene by its own amount. One sample hides that among its noise.
+    """
+    count, genes = z_scores.shape
+    directions, mean = (centres[1:] - centres[0]).T, z_scores.mean(axis=0) - centres[0]
+    rest = mean - directions @ np.linalg.lstsq(directions, mean)[0]
+    usual = USUAL_SHIFT * farthest / NEAREST_LIMIT
+    return genes >= FEWEST_GENES and (rest**2).mean() > usual**2 + (farthest**2 - usual**2) / count

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from genequorum.splits.samples import Samples
 from genequorum.model.transform import Standardising, fit_transform
+from genequorum.splits.samples import Samples
 
 SMOTE_NEIGHBOURS = 5
 

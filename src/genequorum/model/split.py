@@ -81,4 +81,6 @@ def run_split(
     chosen = training.of_genes(panel)
     if final.model != "ridge" and len(panel):
         tuning = tune_learner(chosen, final, seed)
-    return Choice(training, screened, ballot, panel, tuning, fit_model(chosen, final, tuning, seed), seed)
+    return Choice(
+        training, screened, ballot, panel, tuning, fit_model(chosen, final, tuning, seed), seed
+    )

@@ -1,4 +1,4 @@
-"""From a panel's genes x samples, with NaN for gaps, to the samples x genes that a learner takes."""
+"""From a panel's genes x samples, with NaN for gaps, to a learner's samples x genes."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -26,8 +26,15 @@ class Standardising:
     def z_scores(self, values: np.ndarray) -> np.ndarray:
         return self.scaling.apply(self.prepared(values)).T
 
+    @property
+    def divisors(self) -> np.ndarray:
+        return self.scaling.deviation
+
+    def scaled(self, prepared: np.ndarray) -> np.ndarray:
+        return (prepared.T - self.scaling.mean) / self.divisors
+
     def apply(self, values: np.ndarray) -> np.ndarray:
-        return self.z_scores(values)
+        return self.scaled(self.prepared(values))
 
 
 @dataclass(frozen=True)
@@ -52,23 +59,22 @@ class SelfNormalising(Standardising):
         return replace(unscaled, scaling=Scaling(prepared.mean(axis=1), deviations.clip(least)))
 
     @property
-    def spread(self) -> float:
+    def divisors(self) -> np.ndarray:
         """One scale for all genes, or weights that sum to zero would not cancel a constant."""
-        return float(np.sqrt((self.scaling.deviation**2).mean()))
+        return np.sqrt((self.scaling.deviation**2).mean(keepdims=True))
 
     def prepared(self, values: np.ndarray) -> np.ndarray:
         seen, logs = np.isfinite(values), values.astype(np.float64)
         # Brought to the training level, so that a gap's fill is right at any depth.
-        logs -= np.where(seen, logs - self.typical[:, None], 0).sum(axis=0) / seen.sum(axis=0).clip(1)
+        logs -= np.where(seen, logs - self.typical[:, None], 0).sum(axis=0) / seen.sum(axis=0).clip(
+            1
+        )
         logs = fill(logs, self.fills)
         if self.pseudocount:
             amounts = np.exp2(logs.clip(-1000, 1000))
             logs = np.log2(amounts + self.pseudocount * amounts.mean(axis=0))
         logs = np.where(np.isneginf(logs), self.lowest[:, None], logs)
         return logs - logs.mean(axis=0)
-
-    def apply(self, values: np.ndarray) -> np.ndarray:
-        return (self.prepared(values).T - self.scaling.mean) / self.spread
 
 
 def fit_transform(training: Samples) -> Standardising:

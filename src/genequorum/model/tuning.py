@@ -33,7 +33,9 @@ def fit_model(training: Samples, final: Final, tuning: Tuning, seed: int) -> Mod
     kind = final.model if len(training.values) else "ridge"
     scaled, transform = prepare(training, final.resample, derive_seed(seed, "smote"))
     learner = scaled.outcome.fit(scaled.values.T, kind, tuning.chosen, derive_seed(seed, "learner"))
-    calibration = tuning.calibration or training.outcome.calibrate(final.balanced or kind == "ridge")
+    calibration = tuning.calibration or training.outcome.calibrate(
+        final.balanced or kind == "ridge"
+    )
     return Model(transform, learner, calibration)
 
 
@@ -105,7 +107,13 @@ def tune_learner(training: Samples, final: Final, seed: int) -> Tuning:
         chosen = min(({"cost": cost, "width": 1.0} for cost in SVM_COSTS), key=error)
     else:
         position, _ = minimise(
-            lambda own: error(ensemble_settings(own)), 6, selector=final.tuner, evaluations=final.tuner_evaluations, rng=stream(seed, "tuner")
+            lambda own: error(ensemble_settings(own)),
+            6,
+            selector=final.tuner,
+            evaluations=final.tuner_evaluations,
+            rng=stream(seed, "tuner"),
         )
         chosen = ensemble_settings(position)
-    return Tuning(len(training.values), training.outcome.calibrate(final.balanced, scores(chosen)), chosen)
+    return Tuning(
+        len(training.values), training.outcome.calibrate(final.balanced, scores(chosen)), chosen
+    )

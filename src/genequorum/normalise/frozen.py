@@ -7,7 +7,7 @@ import numpy as np
 
 from genequorum.errors import InputError
 from genequorum.normalise.depth import thin
-from genequorum.normalise.tmm import log_cpm, raw_factor
+from genequorum.normalise.tmm import PRIOR_COUNT, log_cpm, raw_factor
 from genequorum.source.scale import Scale
 
 CALIBRATION_SAMPLES = 200
@@ -52,8 +52,8 @@ class FrozenNormalisation:
     def apply(self, values: np.ndarray) -> np.ndarray:
         """Normalise `genes` x samples, each sample by itself. NaN (an absent gene) stays NaN."""
         values = np.asarray(values, float)
-        if self.scale == "as_is":
-            return values
+        if self.scale in ("as_is", "ct"):
+            return -values if self.scale == "ct" else values
         if self.scale == "linear":
             return np.log2(np.maximum(values, 0) + self.offset)
         if (values < 0).any():
@@ -69,6 +69,12 @@ class FrozenNormalisation:
             if size > 0:
                 normalised[:, at] = log_cpm(counts, size, self.mean_size)
         return normalised
+
+    @property
+    def added(self) -> float | None:
+        """What was added before the logarithm, in the units of the normalised values."""
+        prior = PRIOR_COUNT * 1e6 / (self.mean_size + 2 * PRIOR_COUNT)
+        return {"counts": prior, "linear": self.offset}.get(self.scale)
 
     def to_dict(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

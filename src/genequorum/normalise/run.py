@@ -89,6 +89,8 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
         "scale_reason": found.reason,
         "logged": found.logged,
         "engine": settings.engine if found.scale == "counts" else None,
+        "offset": frozen.added,
+        "library_size": frozen.mean_size if found.scale == "counts" else None,
         "thinned_to": frozen.depth,
         "genes_in": len(cohort.genes),
         "genes_coding": int(coding.sum()),

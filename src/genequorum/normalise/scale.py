@@ -16,12 +16,12 @@ def choose_scale(cohort: Cohort, settings: NormaliseSettings) -> Detection:
     if settings.scale != "auto" and (settings.scale != found.scale or not found.settled):
         reason = f"set in the study; the values look like: {found.reason}"
         logged = settings.scale != "as_is" or (found.scale == "as_is" and found.logged)
-        found = Detection(settings.scale, reason, logged)
+        found = Detection("as_is" if settings.scale == "log2" else settings.scale, reason, logged)
     if not found.settled:
         raise InputError(
             f"The values in {cohort.origin} do not settle their scale: they look like "
             f"{found.reason}. Set `scale` under `normalise` in the study file: `counts` for read "
-            "counts, `linear` for unlogged amounts, or `as_is` for logged, Ct or clinical values."
+            "counts, `linear` for unlogged amounts, `log2`, `ct`, or `as_is` for clinical values."
         )
     if found.scale == "counts" and (extra := cohort.provenance.get("extra_features")):
         raise InputError(

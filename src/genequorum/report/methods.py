@@ -48,6 +48,7 @@ def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
         "counts": f"Counts were normalised by TMM (Robinson and Oshlack 2010) with {engine}, and "
         "converted to log2 counts per million",
         "linear": "Values were converted to a log2 scale",
+        "ct": "Ct values changed sign, so that they rise with expression",
         "as_is": "Values were used as given",
     }[normalisation["scale"]]
     return (

@@ -7,6 +7,8 @@ from genequorum.consensus.votes import Ballot
 from genequorum.inference.stability import nogueira, selection_frequency, substitutes
 from genequorum.inference.verdicts import differ_alone, support
 from genequorum.results.findings import Findings
+from genequorum.splits.comparison import ALL_SAMPLES
+from genequorum.splits.missing import typical_values
 
 SEARCHED = ("selector", "classifier", "split", "round", "cost", "scored", "remembered", "skipped")
 
@@ -35,6 +37,7 @@ def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFra
     described = {
         "rank": np.arange(1, len(panel) + 1),
         "votes": votes[panel],
+        "weight": np.nan,
         "voters": len(ballot.voters),
         "votes_by_chance": votes.sum() / len(ballot.pool),
         "frequency": frequency[panel],
@@ -45,6 +48,8 @@ def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFra
         "substitutes": substitutes(samples.values, panel, findings.genes["symbol"].to_numpy()),
         "support": support(earned & supported),
         "forced": forced,
+        "reference": np.isin(panel, findings.chosen[ALL_SAMPLES]["steady"]),
+        "level": typical_values(samples.values[panel]),
     }
     return findings.genes.iloc[panel].assign(**described)
 

@@ -11,13 +11,13 @@ import pandas as pd
 from genequorum.artifacts import read_json, write_text
 from genequorum.cohort.cohort import Cohort
 from genequorum.cohort.patients import column
-from genequorum.evaluate.external import COLUMNS, external_tests
+from genequorum.evaluate.external import COLUMNS, ExternalTest
 from genequorum.inference.permutation import PermutationTest
 from genequorum.inference.verdicts import Verdict, holm
 from genequorum.model.frozen import FrozenModel
 from genequorum.names import is_plain
 from genequorum.results.findings import Findings
-from genequorum.results.freeze import freeze
+from genequorum.results.freeze import freeze, with_weights
 from genequorum.results.genes import gene_tables, stability_table
 from genequorum.results.load import write_tables
 from genequorum.results.plotted import plotted_tables
@@ -67,7 +67,8 @@ class Context:
         return {
             "study": self.study,
             "other_classes": [name for name in self.cohort.classes if name not in findings.classes],
-            "scale_detected": detect_scale(self.cohort.values).scale == record["scale"],
+            "scale_detected": detect_scale(self.cohort.values).scale
+            == record["scale"].replace("ct", "as_is"),
             "normalisation": frozen,
             "normalisation_symbols": symbols.reindex(frozen["genes"], fill_value="").tolist(),
             "provenance": {
@@ -85,19 +86,20 @@ def external_tables(
     """The rows of scores, and the predictions that `predict` gives."""
     rows, predictions, positive = [], [], findings.outcome.positive
     for name, (cohort, settings) in context.external.items():
-        for test in external_tests(name, cohort, settings, context.cohort, frozen, positive):
-            rows += list(test.rows())
-            if test.prediction and test.procedure == "frozen":
-                samples = test.samples.assign(cohort=name)
-                predictions += [
-                    prediction_rows(findings, samples, test.outcome.labels, test.prediction)
-                ]
+        if test := ExternalTest.of(name, cohort, settings, context.cohort, frozen, positive):
+            scores, called, prediction = test.as_frozen()
+            rows += scores + test.bridged(context.seed)
+            if prediction:
+                samples, truth = called.samples.assign(cohort=name), called.outcome.labels
+                predictions.append(prediction_rows(findings, samples, truth, prediction))
     return rows, predictions
 
 
 def summarise(findings: Findings, context: Context, folder: Path) -> None:
     tables = score_tables(findings) | {"stability": stability_table(findings)}
     verdict = context.verdict(findings, tables["metrics"])
+    logged = read_json(context.normalised / "normalisation.json")["logged"]
+    tables |= gene_tables(findings, verdict.supported, logged) | plotted_tables(findings)
     stability = tables["stability"].query("model == 'panel'")["stability"].mean()
     positive = "" if findings.positive is None else findings.classes[findings.positive]
     row = {"classes": ";".join(findings.classes), **verdict.row(stability), "positive": positive}
@@ -106,9 +108,10 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
     validation: list[dict] = []
     if "held_out" in findings.predictions:
         about = context.model_fields(findings)
-        frozen = freeze(findings, verdict, tables["metrics"], context.seed, about)
+        frozen = freeze(findings, verdict, tables, context.seed, about)
         write_text(folder / "model.json", frozen.model_dump_json(indent=1) + "\n")
         write_text(folder / "card.txt", "\n".join(frozen.card) + "\n")
+        tables["panels"] = with_weights(tables["panels"], frozen)
         validation, external = external_tables(findings, frozen, context)
         predictions += external
 
@@ -122,8 +125,6 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         "samples": np.bincount(labels),
         "independent_groups": groups_per_class(labels, findings.comparison.groups),
     }
-    logged = read_json(context.normalised / "normalisation.json")["logged"]
-    tables |= gene_tables(findings, verdict.supported, logged) | plotted_tables(findings)
     tables |= {
         "verdicts": pd.DataFrame([row]),
         "predictions": pd.concat(predictions),

@@ -18,8 +18,12 @@ def settle(training: Samples) -> Samples:
     """With the genes that are near zero in every class ruled out, and with settled units."""
     units, eligible = training.units, training.eligible
     if np.isfinite(units.floor):
-        members = np.eye(training.outcome.strata.max() + 1, dtype=np.float32)[training.outcome.strata]
-        eligible = eligible & ((training.values >= units.floor) @ members > members.sum(0) / 2 - 0.1).any(axis=1)
+        members = np.eye(training.outcome.strata.max() + 1, dtype=np.float32)[
+            training.outcome.strata
+        ]
+        eligible = eligible & (
+            (training.values >= units.floor) @ members > members.sum(0) / 2 - 0.1
+        ).any(axis=1)
     if eligible.sum() < 2:
         eligible = np.ones_like(eligible)
     training = replace(training, eligible=eligible)
@@ -41,6 +45,8 @@ class Strengths:
     An F statistic would fill the pool with genes for the one class that is easiest to tell.
     """
 
+    steady_chosen: list[int] = []
+
     def __init__(self, training: Samples) -> None:
         self.strengths = np.zeros(len(training.values))
         for statistic in training.outcome.screen(training.values):
@@ -51,7 +57,11 @@ class Strengths:
         return np.argsort(-self.strengths, kind="stable")[:size]
 
     def panel(
-        self, size: int, forced: np.ndarray, among: np.ndarray | None = None, votes: np.ndarray | int = 0
+        self,
+        size: int,
+        forced: np.ndarray,
+        among: np.ndarray | None = None,
+        votes: np.ndarray | int = 0,
     ) -> np.ndarray:
         """By votes times strength. The half vote keeps genes without any in the screen's order."""
         among = self.pool(None) if among is None else among

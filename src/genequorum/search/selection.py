@@ -102,7 +102,9 @@ def run_tasks(
         pool, shared = screened[split]
         genes = np.sort(pool)  # so that a gene's place says nothing of its rank
         training, _ = comparison.samples(matrix, genes).hold_out(tests[split], impute)
-        found += [select_genes(training.with_shared(shared), genes, settings, seed, task) for task in own]
+        found += [
+            select_genes(training.with_shared(shared), genes, settings, seed, task) for task in own
+        ]
     return found
 
 

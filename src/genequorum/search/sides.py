@@ -27,6 +27,8 @@ class Sides:
         doubtful = (level < np.median(level[self.eligible])) | ~training.eligible
         doubtful |= (spread == 0) | ~np.isnan(training.fills)
         self.steady = np.lexsort((unsteadiness, doubtful))
+        self.steady_chosen: list[int] = []
+        """Those of the last panel."""
 
     def by_side(self, genes: np.ndarray) -> np.ndarray:
         return self.effects[:, genes][self.higher] - self.effects[:, genes][self.lower]
@@ -34,7 +36,9 @@ class Sides:
     def leading(self, count: int) -> np.ndarray:
         """Enough of each side's best genes to fill `count` places."""
         effects, each = self.effects[:, self.eligible], min(count, 5 + 4 * count // len(self.lower))
-        sides = (effects[low] - effects[high] for low, high in zip(self.lower, self.higher, strict=True))
+        sides = (
+            effects[low] - effects[high] for low, high in zip(self.lower, self.higher, strict=True)
+        )
         best = [np.argpartition(own, min(each, len(own)) - 1)[:each] for own in sides]
         return self.eligible[np.unique(best)]
 
@@ -44,17 +48,29 @@ class Sides:
         return self.deal(size, NO_GENES, self.leading(size), 0, steady=NO_GENES)
 
     def panel(
-        self, size: int, forced: np.ndarray, among: np.ndarray | None = None, votes: np.ndarray | int = 0
+        self,
+        size: int,
+        forced: np.ndarray,
+        among: np.ndarray | None = None,
+        votes: np.ndarray | int = 0,
     ) -> np.ndarray:
-        panel = self.deal(size, forced, self.leading(size) if among is None else among, votes, self.steady)
+        panel = self.deal(
+            size, forced, self.leading(size) if among is None else among, votes, self.steady
+        )
         if len(panel) == len(forced) and len(np.unique(self.by_side(forced).argmax(axis=0))) == 1:
             # Forced genes that all move one way need something to be set against.
             steady = self.steady[~np.isin(self.steady, forced)]
-            return np.append(forced, steady[: -(-len(forced) // 2)])
+            self.steady_chosen = steady[: -(-len(forced) // 2)].tolist()
+            return np.array([*forced, *self.steady_chosen])
         return panel
 
     def deal(
-        self, size: int, forced: np.ndarray, among: np.ndarray, votes: np.ndarray | int, steady: np.ndarray
+        self,
+        size: int,
+        forced: np.ndarray,
+        among: np.ndarray,
+        votes: np.ndarray | int,
+        steady: np.ndarray,
     ) -> np.ndarray:
         """The sides take turns, each with its best gene by votes and effect.
 
@@ -65,7 +81,7 @@ class Sides:
         merits = (votes + 0.5) * np.sign(effects) * np.abs(effects) ** VOTE_POWER
         best, served = effects.max(axis=1), self.by_side(forced).clip(0).sum(axis=1)
         turns = np.bincount(self.by_side(forced).argmax(axis=0), minlength=len(effects))
-        places = turns.copy()
+        places, self.steady_chosen = turns.copy(), []
         while len(panel) < size and free.any():
             side = np.lexsort((-best, served, turns))[0]
             other = self.opposite[side]
@@ -75,6 +91,7 @@ class Sides:
             if len(steady) and offered[side, 0] < WEAK * offered[other, 1]:
                 if 2 * places[side] < places[other]:
                     own = next(gene for gene in steady if gene not in panel)
+                    self.steady_chosen.append(own)
                 else:
                     own, side = rival, other
             panel.append(own)

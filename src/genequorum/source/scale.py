@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-Scale = Literal["counts", "linear", "as_is"]
+Scale = Literal["counts", "linear", "ct", "as_is"]
 EXAMINED = 40
 """Samples looked at, spread over the cohort."""
 FEW_FEATURES, MANY_FEATURES = 30, 200

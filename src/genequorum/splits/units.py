@@ -21,7 +21,9 @@ class Units(NamedTuple):
     """What normalisation added before taking logarithms. None if the values came logged."""
 
     @classmethod
-    def of(cls, values: np.ndarray, logged: bool, wanted: bool | None, record: Mapping[str, Any] = {}) -> Self:
+    def of(
+        cls, values: np.ndarray, logged: bool, wanted: bool | None, record: Mapping[str, Any] = {}
+    ) -> Self:
         """`wanted` is the user's choice, if any, and `record` the normalisation's."""
         if wanted is None and not (logged and len(values) >= FEWEST_FEATURES):
             wanted = False

@@ -93,9 +93,9 @@ class NormaliseSettings(Settings):
 
     engine: Literal["builtin", "edger"] = "builtin"
     """What computes TMM and log-CPM. `edger` needs R; the two agree to 1e-9."""
-    scale: Literal["auto", "counts", "linear", "as_is"] = "auto"
-    """What the values are: counts get TMM, linear values are logged, the rest is left alone.
-    `auto` judges from the values, and stops where they do not settle it."""
+    scale: Literal["auto", "counts", "linear", "log2", "ct", "as_is"] = "auto"
+    """What the values are: counts get TMM, linear values are logged, Ct values change sign, and
+    the rest is left alone. `auto` judges from the values, and stops where they do not settle it."""
     protein_coding: bool = True
     """Leave out genes that are known not to code for a protein."""
     min_samples: int = Field(10, ge=1)

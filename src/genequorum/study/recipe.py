@@ -253,7 +253,7 @@ class Recipe(Steps):
 
     @model_validator(mode="after")
     def _can_self_normalise(self) -> Self:
-        steps = (own.consensus for own in (self, *self.overrides))
+        steps = [self.consensus, *(own.consensus for own in self.overrides)]
         if self.self_normalising is True and any(own.size == 1 or own.thresholds for own in steps):
             raise ValueError("`self_normalising` needs a `size` of 2 or more, and no `thresholds`")
         return self

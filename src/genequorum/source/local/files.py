@@ -39,7 +39,7 @@ def read_table(
     ):
         dataset = read_records(grid, table, described, expected, source)
     else:
-        dataset = read_matrix(grid, table, described, source.extra_features)
+        dataset = read_matrix(grid, table, described, source.extra_features, bool(expected))
         dataset = dataset if table or described else counts_only(dataset, grid)
     return replace(dataset, notes=notes + dataset.notes)
 

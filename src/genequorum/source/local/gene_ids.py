@@ -11,6 +11,7 @@ from genequorum.errors import InputError
 from genequorum.names import BLANKS, is_plain, is_row_number, listed
 from genequorum.source.dataset import UNDETECTED
 from genequorum.source.local.grid import Grid
+from genequorum.source.scale import LARGEST_LOG
 
 MONTH = "(jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 DATE = re.compile(
@@ -86,6 +87,7 @@ def one_row_per_gene(values: pd.DataFrame, path: Path, notes: list[str]) -> pd.D
     marked = values[values.index.duplicated(keep=False)]
     copies = marked.mask(marked == UNDETECTED)
     counts = ((copies >= 0) & (copies % 1 == 0) | copies.isna()).all(axis=None)
+    counts &= not (copies.min(axis=None) > 10 and values.max(axis=None) <= LARGEST_LOG)  # as Ct is
     groups = copies.groupby(level=0, sort=False)
     merged = groups.sum(min_count=1) if counts else groups.mean()
     notes.append(

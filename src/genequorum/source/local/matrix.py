@@ -23,6 +23,7 @@ def read_matrix(
     table: SampleTable | None,
     described: Sequence[str] = (),
     asked: Collection[str] = (),
+    replicates: bool = False,
 ) -> Dataset:
     """Samples are described by `table`, by the rows named in `described`, or not at all."""
     header, is_text = grid.header, text_columns(grid)
@@ -51,7 +52,7 @@ def read_matrix(
             names = [
                 f"column {at + 1}" if columns[1:] else file_stem(grid) for at in range(grid.width)
             ]
-        refuse_repeats([names[at] for at in columns], grid.path)
+        refuse_repeats([] if replicates else [names[at] for at in columns], grid.path)
         samples = pd.DataFrame(index=pd.Index([names[at] for at in columns]))
     if not is_text[id_column] and (like_samples or header[id_column] in dropped):
         raise InputError(

@@ -45,7 +45,8 @@ def read_records(
         aside |= {id_column, *(at for at, name in enumerate(names) if name in samples.columns)}
     else:
         named = {name: find_column(name, names, grid) for name in described}
-        found = sample_column(grid, names, is_text, aside, start, [*named.values()][:1])
+        replicates = bool(expected) and not known_categories(expected)
+        found = sample_column(grid, names, is_text, aside, start, [*named.values()][:1], replicates)
         aside |= {*named.values(), *found}
         ids = grid.column(found[0], start) if found else [""] * len(rows)
         samples = pd.DataFrame(index=[name or f"row {n}" for n, name in enumerate(ids, 1)])
@@ -127,16 +128,26 @@ def find_column(name: str, names: list[str], grid: Grid) -> int:
 
 
 def sample_column(
-    grid: Grid, names: list[str], is_text: np.ndarray, aside: set[int], start: int, label: list[int]
+    grid: Grid,
+    names: list[str],
+    is_text: np.ndarray,
+    aside: set[int],
+    start: int,
+    label: list[int],
+    replicates: bool,
 ) -> list[int]:
-    """The column of distinct ids, if any: one plainly named so, or else the first."""
+    """The column of ids, if any: one plainly named so, or else the first.
+
+    They are distinct, unless a model's input may hold technical `replicates`.
+    """
     candidates = [at for at in sorted(aside) if is_plain(names[at], "sample")]
     candidates += [0] if is_text[0] or 0 in aside else []
     candidates += [at for at in sorted(aside) if is_plain(names[at], "patient")]
     for at in candidates:
         ids = [name for name in grid.column(at, start) if name]
         # With so few rows, a category can be distinct by chance.
-        convincing = at in aside or len(ids) > 3 or grid.width > 100
-        if at not in label and convincing and len(set(ids)) == len(ids) > grid.height / 2 - 1:
+        convincing = at in aside or len(ids) > 3 or grid.width > 100 or replicates
+        distinct = len(set(ids)) == len(ids) or (replicates and not is_plain(names[at], "patient"))
+        if at not in label and convincing and distinct and len(ids) > grid.height / 2 - 1:
             return [at]
     return []
