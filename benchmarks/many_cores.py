@@ -25,9 +25,9 @@ WAITS_FOR = {
     "evaluate": ["consensus"],
     "summarise": ["evaluate"],  # and for every permutation test of its recipe
     "enrich": ["summarise"],
-    "figures": ["summarise"],
+    "draw": ["summarise"],
     "gather": ["enrich", "summarise", "describe_cohort"],
-    "report": ["gather", "figures"],
+    "report": ["gather", "draw"],
 }
 PRIORITIES = {"describe_cohort": 0, "permutation_test": 5e8, "enrich": 2e9}  # as the rules give
 

@@ -77,8 +77,9 @@ def top_scoring_pairs(values: np.ndarray, labels: np.ndarray, size: int) -> Scor
 def abess(values: np.ndarray, labels: np.ndarray, size: int) -> Score:
     """Its best subset, in the ridge: that travels better than its own unpenalised fit."""
     model = BestSubset(support_size=[size], alpha=[0.1])
-    model.fit(StandardScaler().fit_transform(values), labels)
-    return ridge(values, labels, np.flatnonzero(model.coef_))
+    varying = np.flatnonzero(np.ptp(values, axis=0) > 0)
+    model.fit(StandardScaler().fit_transform(values[:, varying]), labels)
+    return ridge(values, labels, varying[model.coef_ != 0])
 
 
 PEERS = {

@@ -1,4 +1,4 @@
-"""Train on each cohort of a family, and test on the others: python benchmarks/panels.py DATA_FOLDER"""
+"""Train on each cohort of a family, and test on the others: python benchmarks/panels.py DATA"""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -73,8 +73,10 @@ def read_family(folder: Path) -> list[Study]:
 
 
 def our_score(choice: Choice, rows: np.ndarray, test: Study) -> np.ndarray:
-    assert choice.training.units.shared
-    return choice.model.scores(test.measured[rows[choice.panel]]) @ [-1, 1]
+    values = test.measured if choice.training.units.shared else test.logs
+    if not choice.training.units.shared:
+        print("One model is an ordinary one.", file=sys.stderr)
+    return choice.model.scores(values[rows[choice.panel]]) @ [-1, 1]
 
 
 def fit_all(study: Study) -> Iterator[tuple[str, int, Scorer]]:

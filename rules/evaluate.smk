@@ -9,12 +9,12 @@ rule evaluate:
         ballots=f"{UNIT}/ballots.json",
         columns="work/cohort/columns.parquet",
     output:
-        predictions=f"{UNIT}/{{estimate}}.{{part}}.npz",
-        chosen=f"{UNIT}/{{estimate}}.{{part}}.json",
+        predictions=f"{UNIT}/evaluations/{{part}}.npz",
+        chosen=f"{UNIT}/evaluations/{{part}}.json",
     log:
-        f"{LOG}/evaluate.{{estimate}}.{{part}}.log",
+        f"{LOG}/evaluate.{{part}}.log",
     benchmark:
-        f"{TIME}/evaluate.{{estimate}}.{{part}}.tsv"
+        f"{TIME}/evaluate.{{part}}.tsv"
     priority: AFTER_SEARCHES
     conda:
         PYTHON
@@ -22,7 +22,7 @@ rule evaluate:
     resources:
         **needs("evaluate"),
     params:
-        parts=lambda wildcards: len(packing(wildcards).estimates[wildcards.estimate]),
+        tasks=lambda wildcards: packing(wildcards).estimates[int(wildcards.part)].tasks,
         scoring=settings(*Scoring.model_fields),
         positive=lambda wildcards: recipe_of(wildcards).operating_point and plan()["positive"],
         covariates=given(STUDY.cohort.covariates),

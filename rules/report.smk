@@ -57,9 +57,31 @@ rule describe_cohort:
         "../scripts/describe_cohort.py"
 
 
-rule figures:
+# The figures of genes and those of scores are two jobs, because nothing else is left to run.
+rule draw:
     input:
         f"{UNIT}/results",
+    output:
+        directory(f"{UNIT}/figures.{{subject}}"),
+    log:
+        f"{LOG}/draw.{{subject}}.log",
+    benchmark:
+        f"{TIME}/draw.{{subject}}.tsv"
+    priority: AFTER_SEARCHES
+    conda:
+        PYTHON
+    threads: share("light")
+    resources:
+        **needs("light"),
+    params:
+        code=code("draw"),
+    script:
+        "../scripts/draw.py"
+
+
+rule figures:
+    input:
+        multiext(f"{UNIT}/figures", ".genes", ".scores"),
     output:
         report(
             directory("figures/recipes/{recipe}/{comparison}"),
@@ -71,18 +93,12 @@ rule figures:
         ),
     log:
         f"{LOG}/figures.log",
-    benchmark:
-        f"{TIME}/figures.tsv"
+    localrule: True
     priority: AFTER_SEARCHES
     conda:
         PYTHON
-    threads: share("light")
-    resources:
-        **needs("light"),
-    params:
-        code=code("figures"),
-    script:
-        "../scripts/figures.py"
+    shell:
+        "(mkdir -p {output:q} && cp {input[0]:q}/* {input[1]:q}/* {output:q}) 2>{log:q}"
 
 
 rule gather:

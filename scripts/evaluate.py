@@ -9,6 +9,7 @@ from genequorum.classes.comparisons import positive_of
 from genequorum.classes.outcome import Classes
 from genequorum.consensus.votes import load_ballots
 from genequorum.evaluate.estimates import Evaluation
+from genequorum.evaluate.predictions import save_predictions
 from genequorum.protocols.extras import PaperMethods
 from genequorum.protocols.leaks import apparent_folds
 from genequorum.splits.comparison import Comparison
@@ -28,17 +29,19 @@ with job(snakemake):
     evaluation = Evaluation(
         samples, comparison.forced, load_ballots(files.ballots), settings, seed, extra
     )
-    part, covariates = slice(int(snakemake.wildcards.part), None, params.parts), None
-    if snakemake.wildcards.estimate == "apparent":
-        scored = apparent_folds(samples, comparison.folds, settings.apparent, settings.impute, seed)
-        predictions = evaluation.apparent(*scored, part)
-    else:
-        if params.covariates:  # few studies have any, and pandas is slow to import
-            from genequorum.evaluate.covariates import read_covariates
+    covariates, predictions = None, {}
+    if params.covariates:  # few studies have any, and pandas is slow to import
+        from genequorum.evaluate.covariates import read_covariates
 
-            covariates = read_covariates(files.columns, params.covariates, comparison.columns)
-        predictions = evaluation.held_out(comparison.folds, covariates, part)
-    predictions.save(snakemake.output.predictions)
+        covariates = read_covariates(files.columns, params.covariates, comparison.columns)
+    for estimate, first, step in params.tasks:
+        part, folds = slice(first, None, step), comparison.folds
+        if estimate == "held_out":
+            predictions[estimate] = evaluation.held_out(folds, covariates, part)
+        else:
+            scored = apparent_folds(samples, folds, settings.apparent, settings.impute, seed)
+            predictions[estimate] = evaluation.apparent(*scored, part)
+    save_predictions(snakemake.output.predictions, predictions)
     write_json(
         snakemake.output.chosen,
         {"splits": evaluation.chosen, "correlations": extra.correlations.shares},

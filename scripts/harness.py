@@ -1,6 +1,7 @@
 """Imported first by each script: finds the package, and logs failures."""
 
 import errno
+import gc
 import logging
 import os
 import signal
@@ -13,6 +14,8 @@ from typing import Any
 
 # On Ctrl-C a job just ends. Its files are whole or absent, and a traceback would say nothing.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
+# Imports make many objects that live to the end. Sweeping them is a third of a short job.
+gc.set_threshold(200_000)
 # A job may book several cores to hold memory, but it works on one.
 os.environ |= {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 # A conda environment has the libraries but not the package: that is in a checkout's src/.
@@ -40,3 +43,4 @@ def job(snakemake: Any) -> Iterator[None]:
         with Path(snakemake.log[0]).open("a", encoding="utf-8") as log:
             log.write(cause)
         sys.exit(1)
+    gc.freeze()  # nor are they swept on the way out

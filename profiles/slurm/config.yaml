@@ -17,7 +17,7 @@ seconds-between-status-checks: 5
 # Short jobs share an allocation. Downloads and the plan stay on the submit host.
 groups:
   search: search
-  figures: figures
+  draw: draw
 group-components:
   search: 4
-  figures: 2
+  draw: 2

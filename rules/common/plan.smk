@@ -26,7 +26,6 @@ wildcard_constraints:
     recipe="[^/]+",
     comparison="[^/]+",
     external="[^/.]+",
-    estimate="held_out|apparent",
     part=r"\d+",
 
 
@@ -127,9 +126,8 @@ def search_work(wildcards):
 
 def each_part(suffix):
     return lambda wildcards: [
-        f"{UNIT}/{estimate}.{part}.{suffix}".format(**wildcards)
-        for estimate, jobs in packing(wildcards).estimates.items()
-        for part in range(len(jobs))
+        f"{UNIT}/evaluations/{part}.{suffix}".format(**wildcards)
+        for part in range(len(packing(wildcards).estimates))
     ]
 
 

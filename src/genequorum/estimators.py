@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -113,7 +113,12 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         )
         settings = Choosing(search=recipe.search, consensus=recipe.consensus, final=recipe.final)
         found = detect_scale(values)
-        units = Units.of(values, found.scale == "as_is" and found.logged, recipe.shared_scale)
+        # A selector alone does not know that the next step will set genes against one another.
+        units = Units.of(
+            values,
+            found.scale == "as_is" and found.logged and is_classifier(self),
+            recipe.shared_scale,
+        )
         training, none = Samples.of(values, outcome, together, units=units), np.zeros(0, int)
         choice = run_split(training, none, settings, seed, ALL_SAMPLES, starmap=self._map)
         self.model_, self.panel_ = choice.model, choice.panel

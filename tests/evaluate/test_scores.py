@@ -25,7 +25,7 @@ from genequorum.model.learners import softmax
 from genequorum.outcome import Prediction
 from genequorum.protocols.correlation import count_correlations
 from genequorum.ranks import midranks
-from genequorum.search.screen import rank_genes
+from genequorum.search.screen import Strengths
 
 
 @given(st.integers(0, 10_000), st.integers(2, 5))
@@ -74,7 +74,7 @@ def test_the_ridge_equals_scikit_learns(classes):
     data = gaussian(101, 12, classes=classes).take(np.r_[0:101:classes, 1:40])
     samples, labels = data.values.T.astype(float), data.outcome.labels
     theirs = LogisticRegression(C=RIDGE_C, class_weight="balanced", tol=1e-9).fit(samples, labels)
-    ours = softmax(fit_ridge(samples, labels, classes, ranked=False).scores(samples))
+    ours = softmax(fit_ridge(samples, labels, classes).scores(samples))
     assert ours == pytest.approx(theirs.predict_proba(samples), abs=2e-4)
 
 
@@ -151,4 +151,4 @@ def test_an_easy_class_does_not_crowd_the_others_out_of_the_pool():
     data = gaussian(150, 1000, planted=0, classes=3)
     data.values[:300] += 3 * (data.outcome.labels == 0)
     data.values[300:305] += 1.5 * (data.outcome.labels == 2)
-    assert set(range(300, 305)) & set(rank_genes(data)[:20].tolist())
+    assert set(range(300, 305)) & set(Strengths(data).pool(20).tolist())

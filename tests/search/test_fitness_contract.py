@@ -24,7 +24,7 @@ def test_learns_planted_classes(name, classes):
     values, labels, folds = cohort(0, classes=classes, planted=12, effect=4)
     decisions, probabilities = build(name, values, labels, folds).predict(GENES)
     assert (decisions == labels).mean() > 0.85
-    assert (probabilities.argmax(axis=1) == labels).mean() > 0.85
+    assert ((probabilities / np.bincount(labels)).argmax(axis=1) == labels).mean() > 0.85
     assert probabilities.min() >= 0
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
 
@@ -77,7 +77,7 @@ def test_reused_work_gives_what_a_fresh_start_gives(name, slots, monkeypatch):
     masks = rng.random((5, 700)) < 0.5
     for rate in [0.002, 0.3, 0.02, 0.002] * 4:
         parents, masks = masks, masks[rng.integers(5, size=5)] ^ (rng.random((5, 700)) < rate)
-        for mask, found in zip(masks, fitness.predict_each(masks, parents.copy), strict=True):
+        for mask, *found in zip(masks, *fitness.predict_each(masks, parents.copy), strict=True):
             fresh = build(name, *data).predict(np.flatnonzero(mask))
             np.testing.assert_allclose(found[1], fresh[1], atol=2e-3)
 
@@ -88,7 +88,7 @@ def test_rounding_does_not_build_up_as_a_subset_shrinks():
     mask = np.ones(6000, bool)
     for gene in range(0, 5900, 2):
         mask[gene : gene + 2] = False
-        total, _ = sums.total(additive._pack(mask[None])[0])
+        total = sums.total(additive._pack(mask[None])[0])
     kept = values[mask].astype(float)
     exact = ((kept[:, :, None] - kept[:, None]) ** 2).sum(axis=0)
     np.testing.assert_allclose(np.hstack(total)[:20, :20], exact, rtol=1e-5)

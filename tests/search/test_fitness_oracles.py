@@ -9,7 +9,7 @@ from scipy.special import logit
 from scipy.stats import spearmanr
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -126,3 +126,12 @@ def test_a_tree_on_one_gene_predicts_as_scikit_learn_does(seed, classes):
     data = cohort(seed, genes=1, samples=90, classes=classes)
     expected = theirs(DecisionTreeClassifier(), data, "predict")
     np.testing.assert_array_equal(ours("dt", data)[0], expected)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_contrast_is_the_nearest_centroid_of_centred_samples(classes):
+    values, labels, folds = cohort(0, classes=classes)
+    genes = np.arange(2, 14)
+    centred = (values[genes] - values[genes].mean(axis=0)).T
+    theirs = cross_val_predict(NearestCentroid(), centred, labels, cv=PredefinedSplit(folds))
+    assert np.array_equal(make_fitness("contrast", values, labels, folds).predict(genes)[0], theirs)

@@ -56,14 +56,16 @@ def test_losses_match_scikit_learns_metrics(seed, classes):
         ),
     }
     for name, value in expected.items():
-        assert make_loss(name, labels, folds)(decisions, probabilities) == pytest.approx(value)
+        assert make_loss(name, labels, folds)(
+            decisions[None], probabilities[None]
+        ) == pytest.approx([value])
 
 
 def test_brier_gives_nothing_for_favouring_the_majority():
     labels = (np.arange(100) < 10).astype(int)
     loss = make_loss("brier", labels, np.zeros(100))
-    assert loss(0 * labels, np.tile([0.9, 0.1], (100, 1))) == pytest.approx(0.25)
-    assert loss(0 * labels, np.tile([0.99, 0.01], (100, 1))) > 0.4
+    assert loss(None, np.tile([0.9, 0.1], (1, 100, 1))) == pytest.approx(0.25)
+    assert loss(None, np.tile([0.99, 0.01], (1, 100, 1))) > 0.4
 
 
 @pytest.mark.parametrize("max_genes", [10, None])

@@ -3,7 +3,7 @@ import pytest
 from known_truth import gaussian, samples_of
 from sklearn.impute import SimpleImputer
 
-from genequorum.search.screen import rank_genes, strength
+from genequorum.search.screen import Strengths
 
 
 @pytest.mark.parametrize(("method", "strategy"), [("median", "median"), ("mode", "most_frequent")])
@@ -25,10 +25,10 @@ def test_a_gene_that_one_class_lacks_is_low_there_and_leads_the_screen(method, c
     training = data.filled(method)
     assert (training.values[:3, lacking].max(axis=1) < np.nanmin(data.values[:3], axis=1)).all()
     assert np.array_equal(training.complete(data.values)[:3], training.values[:3])
-    assert strength(training)[:3].min() > 0.5
+    assert Strengths(training).strengths[:3].min() > 0.5
 
 
 def test_a_gene_that_is_mostly_missing_at_random_ranks_last():
     data = gaussian(100, 50, planted=1, effect=5)
     data.values[0, 20:] = np.nan
-    assert rank_genes(data.filled("median"))[-1] == 0
+    assert Strengths(data.filled("median")).pool(None)[-1] == 0

@@ -8,8 +8,11 @@ import pytest
 from running import ROOT, genequorum, read, write_study
 
 from genequorum.cli.predict import predict_file
+from genequorum.cohort.labels import class_numbers
 from genequorum.errors import InputError
+from genequorum.model.bridge import bridge
 from genequorum.model.frozen import load_model
+from genequorum.model.inputs import NewSamples
 
 pytestmark = pytest.mark.xdist_group("reference")
 
@@ -62,9 +65,6 @@ def test_ids_match_across_ensembl_versions_and_symbols(predict, counts, model, t
     content, ensembl = json.loads(model.read_text()), "ENSG0000000{}.{}".format
     for gene in content["genes"]:
         gene["gene"] = ensembl(gene["gene"][3:], 4)
-    content["normalisation"]["genes"] = [
-        ensembl(g[3:], 4) for g in content["normalisation"]["genes"]
-    ]
     (tmp_path / "ensembl.json").write_text(json.dumps(content))
     for table in (counts, counts.rename(lambda gene: ensembl(gene[3:], 17))):
         pd.testing.assert_frame_equal(predict(table, tmp_path / "ensembl.json"), predict(counts))
@@ -74,10 +74,10 @@ def test_unusable_input_is_refused_by_name(predict, counts, model):
     panel = load_model(model).ids
     faults = {
         f"lacks 1 of the model's 8 panel genes: '{panel[0]}'": counts.drop(panel[0]),
-        "Give the whole count table": counts.loc[panel],
-        "wrong scale": np.log2(counts + 1),
-        "needs raw read counts": counts / counts.sum() * 1e6,
-        "too few reads": counts // 300,
+        "wrong scale.*logarithms": np.log2(counts + 1),
+        "wrong scale.*--scale": np.log2(counts.loc[panel] + 1),
+        "too few reads": counts.loc[panel].clip(upper=1),
+        "negative": counts - 1000,
     }
     for message, table in faults.items():
         with pytest.raises(InputError, match=message):
@@ -87,14 +87,14 @@ def test_unusable_input_is_refused_by_name(predict, counts, model):
 def test_a_stray_sample_gets_no_class_and_a_reason(predict, counts, model, capsys):
     clean, panel = predict(counts), load_model(model).ids
     strays = counts.astype(object).assign(**{"P043-T": "ND", "P044-T": 0})
-    strays.loc[panel, "P042-T"] = 0
+    strays.loc[panel[:4], "P042-T"] *= 500
     strays.loc[panel[0], "P045-T"] = np.nan
     calls = predict(strays)
     reasons = calls["warning"].dropna().to_dict()
     assert reasons == {
         "P042-T": "far from the training data",
         "P043-T": "no values",
-        "P044-T": "too few reads",
+        "P044-T": "too few genes detected",
         "P045-T": f"no value for '{panel[0]}'",
     }
     assert calls.loc[list(reasons)].drop(columns="warning").isna().all(axis=None)
@@ -138,16 +138,16 @@ def test_out_is_written_through_links_pipes_and_devices(model, reference, tmp_pa
     assert genequorum("predict", model, table, "--out", "/dev/stdout").startswith(plain.read_text())
 
 
-def test_the_model_holds_no_sample_id_path_or_profile(model, counts, reference):
-    text, frozen = model.read_text(), load_model(model).normalisation
-    assert not any(name[:4] in text for name in counts.columns)
+def test_the_model_holds_no_sample_id_path_or_other_gene(model, reference):
+    text, table = model.read_text(), read(reference.parent / "counts.tsv").set_index("gene")
+    assert not any(name[:4] in text for name in table.columns)
     assert str(reference.parent) not in text
-    noise = np.log1p(counts.loc[frozen.genes]).sub(np.log1p(frozen.reference), axis=0).std()
-    assert noise.min() > 0.2
+    assert load_model(model).ids == read(reference / "panels.tsv")["gene"].tolist()
+    assert load_model(model).normalisation is None
 
 
 def test_other_files_are_neither_models_nor_overwritten(model, reference, tmp_path):
-    (tmp_path / "later.json").write_text(json.dumps(json.loads(model.read_text()) | {"format": 2}))
+    (tmp_path / "later.json").write_text(json.dumps(json.loads(model.read_text()) | {"format": 3}))
     with pytest.raises(InputError, match="Upgrade genequorum"):
         load_model(tmp_path / "later.json")
     with pytest.raises(InputError, match="not a genequorum model"):
@@ -179,3 +179,23 @@ def test_an_array_model_reads_a_series_matrix_by_its_chosen_probes(shared, tmp_p
     calls = read(tmp_path / "calls.tsv").set_index("sample")["prediction"]
     truth = pd.read_parquet(tmp_path / "results/work/cohort/samples.parquet")["class"]
     assert (calls[truth.index] == truth).mean() > 0.9
+
+
+def test_a_model_in_format_1_still_needs_whole_counts_and_can_be_calibrated(tmp_path):
+    model = load_model(ROOT / "tests" / "formats" / "model_1.json")
+    counts = read(ROOT / "tests" / "formats" / "simulated_counts.tsv").set_index("gene")
+    faults = {
+        "Give the whole count table": (counts.loc[model.ids], None),
+        "wrong scale": (counts / counts.sum() * 1e6, None),
+        "genequorum calibrate": (np.log2(counts + 1), "log2"),
+    }
+    for message, (table, scale) in faults.items():
+        with pytest.raises(InputError, match=message):
+            model.predict(table, scale)
+    calls, ct = (
+        model.predict(counts)["prediction"],
+        30 - np.log2(counts.loc[model.ids] / counts.sum()),
+    )
+    new = NewSamples.of(ct, pd.Series("", ct.index), "ct", "")
+    calibrated = bridge(model, new, class_numbers(calls, model.classes))
+    assert calibrated.predict(ct)["prediction"].equals(calls)

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import openpyxl
 import pytest
 from playwright.sync_api import sync_playwright
@@ -18,29 +19,39 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
-    cohort = simulate_cohort(patients=50, genes=400, effect=2)
+    cohort = simulate_cohort(patients=80, genes=400, effect=2)
     names = dict(zip(cohort.planted["tumour"], GENES, strict=False))
     cohort.counts.rename(index=names, inplace=True)
     cohort.samples["group"] = cohort.samples["group"].map(CLASSES)
     cohort.samples["age"] = range(len(cohort.samples))
     cohort.samples["ward"] = cohort.samples["group"].str[0]
     cohort.save(folder)
+    # The array is of other patients than the training cohort, which `keep` limits.
+    cohort.samples["study"] = [
+        "array" if name > "P050" else "own" for name in cohort.samples["patient"]
+    ]
+    cohort.samples.to_csv(folder / "samples.tsv", sep="\t", index=False)
     # The same kind of cohort on another platform: logged, with only some of the genes.
-    logged = cohort.counts.iloc[::2].add(1).pow(0.2).add(0.123)
+    logged = np.log2(cohort.counts.iloc[::2] + 1) * 0.8 + 0.123
     logged.to_csv(folder / "array.tsv", sep="\t")
     study = write_study(
         folder,
         name="<i>Study</i> {a}",
-        cohort={"label": "group", "covariates": ["age"], "confounders": ["ward"]},
+        cohort={
+            "label": "group",
+            "covariates": ["age"],
+            "confounders": ["ward"],
+            "keep": {"study": "own"},
+        },
         comparisons="all",
         recipes={"panel": TINY | {"genes": {"include": GENES}, "consensus": {"size": 14}}},
         enrichment={"gene_sets": ["gene_sets.gmt"]},
         validation={
             name: {
                 "source": {"expression": table, "samples": "samples.tsv"},
-                "cohort": {"label": "group"},
+                "cohort": {"label": "group", "keep": {"study": name}},
             }
-            for name, table in (("array", "array.tsv"), ("itself", "counts.tsv"))
+            for name, table in (("array", "array.tsv"), ("own", "counts.tsv"))
         },
     )
     genequorum("run", study)
@@ -103,10 +114,11 @@ def test_the_tables_keep_their_contract(out):
     assert (out / "figures/recipes/panel/all_classes/roc.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_another_platform_is_refused_as_predict_refuses_it_and_training_samples_are_left_out(out):
-    frozen, aligned = read(out / "tables" / "validation.tsv").to_dict("records")
-    assert (frozen["cohort"], aligned["cohort"]) == ("array", "array")
+def test_training_samples_are_no_external_cohort_and_absent_genes_need_bridging(out):
+    table = read(out / "tables" / "validation.tsv").query("metric == 'auc'")
+    frozen, bridged = table.to_dict("records")
+    assert (frozen["cohort"], bridged["cohort"]) == ("array", "array")
     assert "`predict` stops" in frozen["alignment"]
-    assert (aligned["metric"], aligned["procedure"]) == ("auc", "standardised")
-    assert aligned["value"] > 0.9
-    assert int(aligned["genes_found"].split()[0]) + len(aligned["genes_missing"].split(";")) == 14
+    assert bridged["procedure"] == "bridged"
+    assert bridged["value"] > 0.85
+    assert int(bridged["genes_found"].split()[0]) + len(bridged["genes_missing"].split(";")) == 14

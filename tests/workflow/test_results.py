@@ -3,7 +3,6 @@
 import os
 
 import numpy as np
-import pandas as pd
 import pytest
 from running import TINY, genequorum, read, save_simulated, write_study
 from sklearn.metrics import roc_auc_score
@@ -39,20 +38,23 @@ def test_a_panels_genes_have_their_planted_direction(reference):
     assert (panel["direction"] == np.where(change > 0, "up", "down")).all()
 
 
-def test_the_estimator_chooses_the_workflows_panel(reference):
-    work = reference / "work" / "normalised"
-    samples = pd.read_parquet(work / "grouped.parquet")
-    used = (samples["class"] != "Healthy").to_numpy()
-    genes = pd.read_parquet(work / "genes.parquet")["gene"]
-    table = pd.DataFrame(np.load(work / "matrix.npy").T, columns=genes)[used]
+def test_the_estimator_chooses_the_workflows_panel(tmp_path):
+    save_simulated(tmp_path)
+    logs = np.log2(read(tmp_path / "counts.tsv").set_index("gene") + 1).round(3)
+    logs.to_csv(tmp_path / "counts.tsv", sep="\t")
+    genequorum(
+        "run", write_study(tmp_path, cohort={"label": "group", "classes": ["Early", "Late"]})
+    )
+    samples = read(tmp_path / "samples.tsv").query("group != 'Healthy'")
     model = PanelClassifier(8, **TINY["search"], random_state=0)
-    model.fit(table, samples["class"][used], groups=samples["patient"][used])
-    panel = load_results(reference).panels
-    assert genes[model.panel_].tolist() == panel["gene"].tolist()
+    model.fit(logs[samples["sample"]].T, samples["group"], groups=samples["patient"])
+    panel = load_results(tmp_path / "results").panels
+    assert logs.index[model.panel_].tolist() == panel["gene"].tolist()
     assert model.votes_[model.panel_].tolist() == panel["votes"].tolist()
 
 
-def test_an_external_cohort_gets_the_calls_of_predict_with_the_same_fills(tmp_path):
+@pytest.mark.parametrize("self_normalising", [True, False])
+def test_an_external_cohort_gets_the_calls_of_predict(tmp_path, self_normalising):
     """The values are linear and have gaps, the label has an accent, and the locale has none."""
     save_simulated(tmp_path)
     rng = np.random.default_rng(0)
@@ -67,7 +69,8 @@ def test_an_external_cohort_gets_the_calls_of_predict_with_the_same_fills(tmp_pa
         tmp_path,
         comparisons=[["Early", "Métastase"]],
         normalise={"scale": "linear"},
-        validation={"new": new | {"cohort": {"label": "group"}}},
+        recipes={"panel": TINY | {"self_normalising": self_normalising}},
+        validation={"new": new | {"cohort": {"label": "group"}, "normalise": {"scale": "linear"}}},
     )
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert "Positive class: Métastase" in genequorum("run", study, env=ascii_only)
@@ -75,14 +78,21 @@ def test_an_external_cohort_gets_the_calls_of_predict_with_the_same_fills(tmp_pa
     genequorum("predict", model, "new_counts.tsv", "--out", "calls.tsv", cwd=tmp_path)
     calls, reported = read(tmp_path / "calls.tsv"), results.predictions.query("cohort == 'new'")
     assert reported["p_Early"].tolist() == pytest.approx(calls["p_Early"].tolist(), rel=1e-5)
-    accuracy = results.validation.set_index("metric")["value"]["accuracy"]
+    accuracy = results.validation.query("procedure == 'frozen'").set_index("metric")["value"][
+        "accuracy"
+    ]
     assert accuracy == pytest.approx((calls["prediction"] == reported["truth"].to_numpy()).mean())
     assert accuracy > 0.85
     in_python = load_model(model).predict(linear.T)
     assert in_python["p_Early"].tolist() == pytest.approx(calls["p_Early"].tolist())
 
     panel, logged = load_model(model).ids, np.log2(linear + 1)
-    for table in (logged, logged.loc[panel], 2 ** (20 - logged), linear * 30):
+    for table in (
+        logged,
+        logged.loc[panel],
+        2 ** (20 - logged),
+        *[linear * 30] * (not self_normalising),
+    ):
         with pytest.raises(InputError, match=r"wrong scale|does not look like"):
             load_model(model).predict(table)
 
@@ -97,7 +107,12 @@ def test_forced_genes_without_signal_are_unsupported_though_the_cohort_has_signa
     results = load_results(tmp_path / "results")
     assert results.verdicts["verdict"].tolist() == ["signal", "signal"]
     assert results.verdicts["support"].tolist() == ["unsupported", "supported"]
-    assert results.panels["support"].tolist() == ["unsupported"] * 6 + ["supported"] * 6
+    assert (
+        results.panels["support"].tolist()
+        == results.panels.eval("recipe != 'alone' and not forced")
+        .map({True: "supported", False: "unsupported"})
+        .tolist()
+    )
     assert "panel is unsupported" in " ".join(
         load_model(next(tmp_path.glob("*/models/alone/*"))).card
     )

@@ -68,9 +68,7 @@ class Classes:
 
         classifier = make_fitness(fitness, values, self.labels, folds, seed=seed, **own)
         loss_of = make_loss(loss, self.labels, folds)
-        return lambda masks, parents: (
-            loss_of(*prediction) for prediction in classifier.predict_each(masks, parents)
-        )
+        return lambda masks, parents: loss_of(*classifier.predict_each(masks, parents)).tolist()
 
     def fit(
         self, samples: np.ndarray, model: str, chosen: Mapping[str, float], seed: int

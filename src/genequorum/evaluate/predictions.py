@@ -1,7 +1,7 @@
 """Out-of-fold predictions of many methods, and the one loop that makes them."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -13,6 +13,7 @@ from genequorum.outcome import Outcome, Prediction
 from genequorum.splits.folds import fold_masks
 from genequorum.splits.samples import Samples
 
+BY_FOLD = ("scores", "decisions", "sizes")
 WHOLE = slice(None)
 NO_GENES = np.zeros(0, dtype=np.int64)
 
@@ -57,18 +58,21 @@ class Predictions:
     folds: np.ndarray
     outcome: Outcome
 
-    def save(self, path: FilePath) -> None:
-        arrays = {name: own for name, own in vars(self).items() if name != "outcome"}
-        write_arrays(path, arrays | {"methods": json.dumps(self.methods)})
-
     @classmethod
-    def load(cls, paths: Iterable[FilePath], outcome: Outcome) -> Self:
-        """Add up the parts of one cross-validation. Each is zero outside its own folds."""
-        whole, *parts = [read_arrays(path) for path in paths]
-        for name in ("scores", "decisions", "sizes"):
-            whole[name] = sum((own[name] for own in parts), whole[name])
-        methods = [Method(*own) for own in json.loads(str(whole.pop("methods")))]
-        return cls(methods, **whole, outcome=outcome.take(whole["origins"]))
+    def load(cls, paths: Iterable[FilePath], outcome: Outcome) -> dict[str, Self]:
+        """By estimate, the sum of the jobs' parts. Each part is zero outside its own folds."""
+        found: dict[str, dict[str, np.ndarray]] = {}
+        for path in paths:
+            for key, array in read_arrays(path).items():
+                estimate, _, name = key.partition(".")
+                whole = found.setdefault(estimate, {})
+                whole[name] = whole.get(name, 0) + array if name in BY_FOLD else array
+
+        def build(methods: np.ndarray, **arrays: np.ndarray) -> Self:
+            named = [Method(*own) for own in json.loads(str(methods))]
+            return cls(named, **arrays, outcome=outcome.take(arrays["origins"]))
+
+        return {estimate: build(**arrays) for estimate, arrays in found.items()}
 
     def of(self, method: Method) -> Prediction:
         """With a leading axis of repeats."""
@@ -79,6 +83,14 @@ class Predictions:
         """Each fold's repeat and test samples."""
         repeats = enumerate(self.folds)
         return [(at, np.flatnonzero(own == n)) for at, own in repeats for n in np.unique(own)]
+
+
+def save_predictions(path: FilePath, estimates: Mapping[str, Predictions]) -> None:
+    arrays = {}
+    for estimate, own in estimates.items():
+        parts = vars(own) | {"methods": json.dumps(own.methods)}
+        arrays |= {f"{estimate}.{name}": part for name, part in parts.items() if name != "outcome"}
+    write_arrays(path, arrays)
 
 
 def cross_validate(

@@ -68,7 +68,7 @@ def run_split(
     ballot = ballot or search_and_vote(
         training, settings.search, consensus.round_share, seed, split, starmap
     )
-    if not settings.can_self_normalise:
+    if not consensus.allows_contrast:
         training = training.with_shared(False)
     among, votes, seed = ballot.pool, ballot.votes(), derive_seed(seed, "panel", split)
     wanted = SIZES[bool(training.units.shared) :] if consensus.size == "auto" else (consensus.size,)

@@ -16,7 +16,6 @@ REFERENCES = {
     "analysis of RNA-seq data. Genome Biology 11:R25.",
     "Smyth 2004": "Linear models and empirical Bayes methods for assessing differential expression "
     "in microarray experiments. Stat Appl Genet Mol Biol 3:3.",
-    "Pedregosa et al. 2011": "Scikit-learn: machine learning in Python. JMLR 12:2825–2830.",
     "Chawla et al. 2002": "SMOTE: synthetic minority over-sampling technique. JAIR 16:321–357.",
     "Nadeau and Bengio 2003": "Inference for the generalization error. Mach Learn 52:239–281.",
     "Nogueira et al. 2018": "On the stability of feature selection algorithms. JMLR 18(174):1–54.",
@@ -30,8 +29,16 @@ LOSSES = {
     "balanced_error": "balanced error",
     "error": "error",
 }
+SCREENS = {
+    False: "moderated t (Smyth 2004)",
+    True: "class difference over the sum of the gene's and the median standard deviation",
+}
+INPUTS = {
+    False: "standardised genes",
+    True: "each panel gene's log2 value less the sample's mean over the panel",
+}
 FINAL_MODELS = {
-    "ridge": "a class-balanced ridge logistic regression that shrinks later genes more",
+    "ridge": "a class-balanced ridge logistic regression",
     "svm": "an RBF support vector machine with C tuned in inner folds",
     "ensemble": "a weighted soft vote of a random forest and an SVM, tuned in inner folds",
 }
@@ -58,13 +65,11 @@ def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
     )
 
 
-def search_text(recipe: Recipe) -> str:
+def search_text(recipe: Recipe, contrast: bool) -> str:
     search, consensus = recipe.search, recipe.consensus
     space = "any subset of all genes"
     if search.space == "panel":
-        space = (
-            f"at most {search.max_genes} of the top {search.pool} genes by moderated t (Smyth 2004)"
-        )
+        space = f"at most {search.max_genes} of the top {search.pool} genes by {SCREENS[contrast]}"
     drawn = "all training samples"
     if search.balanced or search.subsample < 1:
         share = "an equal number" if search.balanced else f"{search.subsample:.0%}"
@@ -78,7 +83,9 @@ def search_text(recipe: Recipe) -> str:
     elif consensus.size == "auto":
         panel = "the best genes by weighted votes, as few as one standard error allowed"
     else:
-        panel = f"the {consensus.size} genes with most votes, weighted by their moderated t squared"
+        panel = f"the {consensus.size} genes with most votes, weighted by the screen"
+    if contrast:
+        panel += ", with rising and falling genes taken in turn"
     return (
         f"{listed(SELECTORS[name].lower() for name in search.selectors).capitalize()} searched "
         f"{space}, with {listed(map(plain_name, search.fitness))} as fitness{rounds}. A search saw "
@@ -88,16 +95,25 @@ def search_text(recipe: Recipe) -> str:
     )
 
 
-def scoring_text(recipe: Recipe, drawn: Mapping[str, str]) -> str:
+def scoring_text(recipe: Recipe, result: ComparisonResults, contrast: bool) -> str:
+    """With the folds that were drawn, which a small class or few batches can make fewer."""
+    drawn = {
+        own.estimate: f"{own.repeats} × {own.folds}" for own in result.table("metrics").itertuples()
+    }
     folds, final, apparent = recipe.folds, recipe.final, recipe.apparent
     smote = ", after SMOTE (Chawla et al. 2002)" if final.resample == "smote" else ""
+    aims = recipe.operating_point.model_dump(exclude_none=True) if recipe.operating_point else {}
+    rule = "".join(f"aim at a {name} of {share:g} in a pair" for name, share in aims.items())
+    rule = rule or "weigh the classes equally"
     text = (
-        f"The panel model is {FINAL_MODELS[final.model]}, on standardised genes (Pedregosa et al. "
-        f"2011){smote}. The decisions of {listed(map(plain_name, final.classifiers))} on each "
-        "selector's genes were fused by Borda count. "
+        f"The panel model is {FINAL_MODELS[final.model]}, on {INPUTS[contrast]}{smote}. "
+        f"Its calls {rule}. The decisions of {listed(map(plain_name, final.classifiers))} on "
+        "each selector's genes were fused by Borda count. "
     )
     if folds.held_out:
-        baselines = (BASELINES[name].lower() for name in ("majority", *recipe.baselines.methods))
+        baselines = (
+            name.lower() for model, name in BASELINES.items() if result.score(model) is not None
+        )
         text += (
             f"Held-out scores come from {drawn['held_out']}-fold cross-validation, "
             f"stratified and grouped by {folds.by}, with every step that reads labels redone in "
@@ -117,11 +133,8 @@ def scoring_text(recipe: Recipe, drawn: Mapping[str, str]) -> str:
 
 
 def recipe_text(recipe: Recipe, result: ComparisonResults) -> str:
-    """With the folds that were drawn, which a small class or few batches can make fewer."""
-    drawn = {
-        own.estimate: f"{own.repeats} × {own.folds}" for own in result.table("metrics").itertuples()
-    }
-    return f"{search_text(recipe)} {scoring_text(recipe, drawn)}"
+    contrast = bool(result.verdict["self_normalising"])
+    return f"{search_text(recipe, contrast)} {scoring_text(recipe, result, contrast)}"
 
 
 ENRICHMENT_TEXT = (

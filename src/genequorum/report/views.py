@@ -96,7 +96,11 @@ def panel_genes(result: Result) -> pd.DataFrame:
             "Id": own["gene"],
             "Votes": own["votes"],
             "Chosen in folds": own["frequency"].map("{:.0%}".format, na_action="ignore"),
-            "Direction": own["direction"] + " in " + own["in_class"],
+            "Direction": (own["direction"] + " in " + own["in_class"]).mask(
+                own["reference"], "steady"
+            ),
+            "Weight": own["weight"],
+            "Typical level": own["level"].map("{:.1f}".format),
             change: own["log2_fold_change" if logged else "mean_difference"],
             "Substitutes (r)": own["substitutes"],
             "Forced in": own["support"].where(own["forced"].astype(bool)),
@@ -157,7 +161,9 @@ def correlations(result: Result) -> pd.DataFrame:
 def validation(results: list[Result]) -> pd.DataFrame:
     rows = []
     for result in results:
-        for (cohort, _), own in result.table("validation").groupby(["cohort", "procedure"]):
+        for (cohort, _), own in result.table("validation").groupby(
+            ["cohort", "procedure"], sort=False
+        ):
             scores = own.set_index("metric")
             first = scores.iloc[0]
             missing = first["genes_missing"].replace(";", ", ")
@@ -169,11 +175,11 @@ def validation(results: list[Result]) -> pd.DataFrame:
                     "Cohort": cohort,
                     "Model": f"{title(result)} ({result.recipe}{support})",
                     "Samples": f"{first['samples']}{left_out}",
-                    "AUC": with_interval(scores.loc["auc"]),
-                    "Accuracy": with_interval(scores.reindex(["accuracy"]).iloc[0]),
+                    **{METRICS[name]: with_interval(scores.loc[name]) for name in scores.index[:5]},
                     "Majority rate": f"{first['majority_rate']:.2f}",
                     "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
                     "Procedure": first["alignment"],
                 }
             )
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    return table[[*table.columns.drop("Procedure"), "Procedure"]]

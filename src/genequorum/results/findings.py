@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import Any, cast
 
@@ -80,7 +79,6 @@ def load_findings(recipe: Recipe, named: str | None, normalised: Path, files: An
     positive = positive_of(outcome.names.tolist(), named)
     outcome = replace(outcome, positive=None if recipe.average == "macro" else positive)
     outcome = outcome.aiming_at(recipe.operating_point, positive)
-    estimates = groupby(files.predictions, lambda path: Path(path).name.partition(".")[0])
     parts = [read_json(path) for path in files.chosen]
     return Findings(
         recipe,
@@ -92,7 +90,7 @@ def load_findings(recipe: Recipe, named: str | None, normalised: Path, files: An
         pd.read_parquet(normalised / "grouped.parquet").iloc[comparison.columns],
         load_selections(files.searches),
         load_ballots(files.ballots)[ALL_SAMPLES],
-        {estimate: Predictions.load(paths, outcome) for estimate, paths in estimates},
+        Predictions.load(files.predictions, outcome),
         {int(split): own for part in parts for split, own in part["splits"].items()},
         parts[-1]["correlations"],  # of the apparent estimate, which comes last
     )

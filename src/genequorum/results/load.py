@@ -110,6 +110,12 @@ class ComparisonResults:
         """Only a model with a held-out score is saved."""
         return "held_out" in self.estimates
 
+    @property
+    def card(self) -> str:
+        return (self.study.folder / "cards" / self.recipe / f"{self.comparison}.txt").read_text(
+            "utf-8"
+        )
+
     def score(
         self, model: str, metric: str = "auc", estimate: str = "held_out"
     ) -> pd.Series | None:

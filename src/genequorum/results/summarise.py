@@ -102,7 +102,12 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
     tables |= gene_tables(findings, verdict.supported, logged) | plotted_tables(findings)
     stability = tables["stability"].query("model == 'panel'")["stability"].mean()
     positive = "" if findings.positive is None else findings.classes[findings.positive]
-    row = {"classes": ";".join(findings.classes), **verdict.row(stability), "positive": positive}
+    row = {
+        "classes": ";".join(findings.classes),
+        **verdict.row(stability),
+        "positive": positive,
+        "self_normalising": findings.samples.units.shared,
+    }
 
     predictions = held_out_predictions(findings)
     validation: list[dict] = []

@@ -7,12 +7,15 @@ from numba import njit
 
 from genequorum.errors import InputError
 
-Loss = Callable[[np.ndarray, np.ndarray], float]
+Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]
 LOSSES = ("error", "balanced_error", "brier")
 
 
 def make_loss(name: str, labels: np.ndarray, folds: np.ndarray) -> Loss:
-    """A function of (decisions, probabilities). Samples in fold -1 do not count."""
+    """A function of (decisions, probabilities) with a row for each subset.
+
+    Samples in fold -1 do not count.
+    """
     if name not in LOSSES:
         raise InputError(f"Unknown loss {name!r}. Choose from {', '.join(LOSSES)}.")
     labels = np.array(labels, np.int64)
@@ -27,26 +30,29 @@ def make_loss(name: str, labels: np.ndarray, folds: np.ndarray) -> Loss:
 
 
 @njit(cache=True)
-def _error(decisions: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
-    total = 0.0
-    for sample in range(len(labels)):
-        total += weights[sample] * (decisions[sample] != labels[sample])
+def _error(decisions: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(decisions))
+    for row, sample in np.ndindex(decisions.shape):
+        totals[row] += weights[sample] * (decisions[row, sample] != labels[sample])
     # Equal errors must tie, whichever samples they fall on.
-    return np.rint(total * 1e12) / 1e12
+    return np.rint(totals * 1e12) / 1e12
 
 
 @njit(cache=True, error_model="numpy")
 def _brier(
     probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray, rarity: np.ndarray
-) -> float:
+) -> np.ndarray:
     """Half the squared error, after correcting the probabilities to equally common classes."""
-    total = 0.0
-    for sample in range(len(labels)):
-        mass = squares = 0.0
-        for label in range(len(rarity)):
-            corrected = probabilities[sample, label] * rarity[label]
-            mass += corrected
-            squares += corrected * corrected
-        right = probabilities[sample, labels[sample]] * rarity[labels[sample]]
-        total += weights[sample] * (1 + (squares - 2 * right * mass) / (mass * mass))
-    return max(total / 2, 0.0)
+    losses = np.empty(len(probabilities))
+    for row, own in enumerate(probabilities):
+        total = 0.0
+        for sample in range(len(labels)):
+            mass = squares = 0.0
+            for label in range(len(rarity)):
+                corrected = own[sample, label] * rarity[label]
+                mass += corrected
+                squares += corrected * corrected
+            right = own[sample, labels[sample]] * rarity[labels[sample]]
+            total += weights[sample] * (1 + (squares - 2 * right * mass) / (mass * mass))
+        losses[row] = max(total / 2, 0.0)
+    return losses

@@ -100,12 +100,13 @@ class SubsetObjective(Objective):
         self, candidates: np.ndarray, parents: np.ndarray | None, bars: list[float]
     ) -> list[float]:
         masks = self.space.decode(candidates)
-        keys = [row.tobytes() for row in np.packbits(masks, axis=1)]
+        packed, width = np.packbits(masks, axis=1).tobytes(), (self.dimensions + 7) // 8
+        keys = [packed[start : start + width] for start in range(0, len(packed), width)]
         new: dict[bytes, tuple[int, float]] = {}
         for row, key in enumerate(keys):
             if key in self.known or key in new:
                 continue
-            penalty = self.size_penalty * int(np.count_nonzero(masks[row])) / self.dimensions
+            penalty = self.size_penalty * int.from_bytes(key).bit_count() / self.dimensions
             if penalty > bars[row] and penalty > self.best_cost:
                 self.skipped += 1
             else:

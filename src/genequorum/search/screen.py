@@ -6,12 +6,14 @@ import numpy as np
 
 from genequorum.outcome import association
 from genequorum.search.sides import Sides
+from genequorum.source.scale import MANY_FEATURES
 from genequorum.splits.samples import Samples
 
 INELIGIBLE = 1e-9  # not zero, so that such genes keep an order where there are no others
 WIDEST_SPREADS = 12  # between the ninth and the first decile of genes
 SMALL_UNITS = 0.2  # of the median spread
-PLAINLY_REAL = 5.5  # a t statistic that noise does not reach
+BEYOND_NOISE = 3.0  # in t, over the largest that so many features of noise would give
+LEADING = 0.8  # of the largest t statistic
 
 
 def settle(training: Samples) -> Samples:
@@ -31,12 +33,17 @@ def settle(training: Samples) -> Samples:
 
 
 def share_a_scale(training: Samples) -> bool:
-    """Not if the features' spreads differ hugely, or if a strong one has far smaller units."""
-    spread = training.outcome.changes(training.values)[1]
-    low, typical, high = np.quantile(spread[training.eligible], [0.1, 0.5, 0.9])
-    small = training.eligible & (spread < SMALL_UNITS * typical) & np.isnan(training.fills)
-    strongest = association(training.values[small], training.outcome).max(initial=0)
-    return bool(high <= WIDEST_SPREADS * low and strongest < PLAINLY_REAL)
+    """Not if a short table's spreads differ hugely, or a leading feature has far smaller units."""
+    outcome, eligible = training.outcome, training.eligible
+    spread = outcome.changes(training.values)[1]
+    low, typical, high = np.quantile(spread[eligible], [0.1, 0.5, 0.9])
+    if len(spread) < MANY_FEATURES and high > WIDEST_SPREADS * low:
+        return False
+    small = eligible & (spread < SMALL_UNITS * typical) & np.isnan(training.fills)
+    strongest = association(training.values[small], outcome).max(initial=0)
+    if strongest < np.sqrt(2 * np.log(max(small.sum(), 1))) + BEYOND_NOISE:
+        return True
+    return bool(strongest < LEADING * association(training.values[eligible], outcome).max())
 
 
 class Strengths:

@@ -121,6 +121,11 @@ class Consensus(Settings):
     most_frequent: dict[str, Count] = {}
     """A variant beside `round_share`: each selector keeps this many of its most frequent genes."""
 
+    @property
+    def allows_contrast(self) -> bool:
+        """One gene has nothing to be set against, and a vote threshold leaves no room for that."""
+        return self.size != 1 and not self.thresholds
+
 
 class Final(Settings):
     """The classifiers that are fitted on the chosen genes."""
@@ -202,11 +207,6 @@ class Choosing(Settings):
     consensus: Consensus
     final: Final
 
-    @property
-    def can_self_normalise(self) -> bool:
-        """One gene has nothing to be set against, and a vote threshold leaves no room for that."""
-        return self.consensus.size != 1 and not self.consensus.thresholds
-
 
 class Scoring(Choosing):
     """The sections that also score it."""
@@ -254,7 +254,7 @@ class Recipe(Steps):
     @model_validator(mode="after")
     def _can_self_normalise(self) -> Self:
         steps = [self.consensus, *(own.consensus for own in self.overrides)]
-        if self.self_normalising is True and any(own.size == 1 or own.thresholds for own in steps):
+        if self.self_normalising is True and not all(own.allows_contrast for own in steps):
             raise ValueError("`self_normalising` needs a `size` of 2 or more, and no `thresholds`")
         return self
 

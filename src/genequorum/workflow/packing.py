@@ -11,13 +11,14 @@ START_SECONDS = 0.7
 OTHER_JOBS_SECONDS = 7  # the screen, the vote, the verdict, the tables and the figures
 OWN_JOB_SECONDS = 4  # a search cell this long has jobs of its own
 JOB_SECONDS = 8  # start-up stays a small share, and many cores stay busy
+SCORING_SECONDS = 4  # these come late in a run, when cores would otherwise stand idle
 WORTH_HALVING = 2
 
 
 @dataclass
 class Job:
     seconds: float = 0
-    tasks: list[Task] = field(default_factory=list)
+    tasks: list[tuple] = field(default_factory=list)
 
 
 def job_count(seconds: float, most: int) -> int:
@@ -55,37 +56,42 @@ def pack_searches(recipe: Recipe, shape: Shape) -> dict[str, Job]:
     }
 
 
-def pack_estimates(recipe: Recipe, shape: Shape) -> dict[str, list[Job]]:
-    """The jobs that share the folds of each estimate."""
-    (choosing, grid), folds, apparent = (
-        scoring_seconds(recipe, shape),
-        recipe.folds,
-        recipe.apparent,
-    )
-    repeats = apparent.repeats or folds.repeats
+def pack_estimates(recipe: Recipe, shape: Shape) -> list[Job]:
+    """A task is an estimate, a job's place among those that share its folds, and their number."""
+
+    def share_out(estimate: str, seconds: float, count: int) -> list[Job]:
+        return [Job(seconds, [(estimate, at, count)]) for at in range(count)]
+
+    folds, apparent = recipe.folds, recipe.apparent
+    choosing, grid = scoring_seconds(recipe, shape)
+    repeats, splits = apparent.repeats or folds.repeats, folds.repeats * shape.folds
     scoring = repeats * (apparent.count or shape.folds) * grid
     # Each apparent job repeats the choice on all samples, so there is at most one to a repeat.
-    count = min(repeats, ceil(scoring / JOB_SECONDS))
-    jobs = {"apparent": [Job(choosing + scoring / count)] * count}
-    if folds.held_out:
-        splits = folds.repeats * shape.folds
-        seconds = splits * (choosing + grid + random_search_seconds(recipe, shape))
-        count = job_count(seconds, splits)
-        jobs = {"held_out": [Job(seconds / count)] * count} | jobs
-    return jobs
+    count = min(repeats, ceil(scoring / SCORING_SECONDS))
+    jobs = share_out("apparent", choosing + scoring / count, count)
+    if not folds.held_out:
+        return jobs
+    seconds = splits * (choosing + grid + random_search_seconds(recipe, shape))
+    count = job_count(seconds, splits)
+    held_out = share_out("held_out", seconds / count, count)
+    if jobs[0].seconds < WORTH_HALVING:
+        # The last job has no more folds than any other.
+        last, short = held_out.pop(), jobs.pop()
+        held_out.append(Job(last.seconds + short.seconds, last.tasks + short.tasks))
+    return held_out + jobs
 
 
 @dataclass(frozen=True)
 class Packing:
     searches: dict[str, Job]
-    estimates: dict[str, list[Job]]
+    estimates: list[Job]
 
     @classmethod
     def of(cls, recipe: Recipe, shape: Shape) -> "Packing":
         return cls(pack_searches(recipe, shape), pack_estimates(recipe, shape))
 
     def stages(self) -> list[list[Job]]:
-        return [[*self.searches.values()], [job for own in self.estimates.values() for job in own]]
+        return [[*self.searches.values()], self.estimates]
 
     @property
     def seconds(self) -> float:

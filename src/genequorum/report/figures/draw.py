@@ -17,7 +17,7 @@ def gene_figures(result: ComparisonResults) -> dict[str, Figure | None]:
     for figure in of_genes.values():
         if figure and not result.supported:
             figure.suptitle(UNSUPPORTED, fontsize=9)
-    return of_genes | {"votes": genes.votes(result), "convergence": genes.convergence(result)}
+    return of_genes | {"convergence": genes.convergence(result)}
 
 
 def score_figures(result: ComparisonResults) -> dict[str, Figure | None]:
@@ -28,4 +28,5 @@ def score_figures(result: ComparisonResults) -> dict[str, Figure | None]:
         "calibration": scores.calibration(result),
         "confusion": scores.confusion_matrix(result),
         "sizes": scores.size_curve(result),
+        "votes": genes.votes(result),
     }

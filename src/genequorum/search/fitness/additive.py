@@ -1,26 +1,30 @@
 """Classifiers that decide from a sum over genes, so that one subset's sum leads to the next."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from numba import njit
 
-from genequorum.search.fitness.base import Fitness, Parents, Prediction
+from genequorum.search.fitness.base import Fitness, Parents
 from genequorum.search.fitness.simd import count_bits, trailing_zeros
 
 FEW_GENES = 64  # Summing this many afresh is as quick as finding a sum to start from.
 MOST_SUMS = 160
 MOST_BYTES = 256 * 2**20
+BATCH_BYTES = 2**18  # of sums that are made at once, so that they stay in the processor's cache
 MOST_WEAR = 200  # Rounding grows with each update; this holds it near 1e-6 of the sum.
 NO_GENES = np.empty(0, np.int64)
 
 
 class Additive(Fitness):
     @abstractmethod
-    def _zeros(self) -> np.ndarray:
-        """The sum over no genes."""
+    def _zeros(self, subsets: int) -> np.ndarray:
+        """So many sums over no genes."""
+
+    @abstractmethod
+    def _sum_each(self, totals: np.ndarray, masks: np.ndarray) -> None:
+        """Set each of `totals` to the sum over its mask's genes."""
 
     @abstractmethod
     def _update(
@@ -29,35 +33,41 @@ class Additive(Fitness):
         """Set `total` to `start`, or to zero, plus some genes' terms and less others'."""
 
     @abstractmethod
-    def _classify(self, total: np.ndarray, gene_count: int) -> Prediction: ...
+    def _classify(
+        self,
+        totals: np.ndarray,
+        masks: np.ndarray,
+        decisions: np.ndarray,
+        probabilities: np.ndarray,
+    ) -> None: ...
 
     @cached_property
     def _scratch(self) -> np.ndarray:
-        return self._zeros()
+        return self._zeros(min(64, max(1, BATCH_BYTES // self._zeros(1).nbytes)))
 
     @cached_property
     def _recent(self) -> "RecentSums":
         return RecentSums(self)
 
-    def predict(self, genes: np.ndarray) -> Prediction:
-        return self._predict_afresh(np.array(genes, np.int64))
-
-    def _predict_afresh(self, genes: np.ndarray) -> Prediction:
-        self._update(self._scratch, None, genes, NO_GENES)
-        return self._classify(self._scratch, len(genes))
-
-    def predict_each(self, masks: np.ndarray, parents: Parents) -> Iterator[Prediction]:
+    def _fill(
+        self, masks: np.ndarray, parents: Parents, decisions: np.ndarray, probabilities: np.ndarray
+    ) -> None:
         if np.count_nonzero(masks) <= FEW_GENES * len(masks):
-            for mask in masks:
-                yield self._predict_afresh(mask.nonzero()[0])
+            for start in range(0, len(masks), len(self._scratch)):
+                rows = slice(start, start + len(self._scratch))
+                own = masks[rows]
+                totals = self._scratch[: len(own)]
+                self._sum_each(totals, own)
+                self._classify(totals, own, decisions[rows], probabilities[rows])
             return
         self._recent.retain(_pack(parents()))
         subsets = _pack(masks)
         if len(masks) > 2:
             majority = masks.view(np.uint8).sum(axis=0, dtype=np.uint16) > len(masks) // 2
             self._recent.add_if_shortcut(_pack(majority[None])[0], subsets)
-        for subset in subsets:
-            yield self._classify(*self._recent.total(subset))
+        for row, subset in enumerate(subsets):
+            total, one = self._recent.total(subset), slice(row, row + 1)
+            self._classify(total[None], masks[one], decisions[one], probabilities[one])
 
 
 class RecentSums:
@@ -65,7 +75,7 @@ class RecentSums:
 
     def __init__(self, fitness: Additive) -> None:
         self.fitness = fitness
-        slots = min(MOST_SUMS, max(1, MOST_BYTES // fitness._scratch.nbytes))
+        slots = min(MOST_SUMS, max(1, MOST_BYTES // fitness._scratch[0].nbytes))
         self.subsets = _pack(np.zeros((slots, len(fitness.values)), bool))
         self.totals: dict[int, np.ndarray] = {}
         self.wear = np.zeros(slots)  # the sizes of all the sums that led to this one
@@ -86,14 +96,14 @@ class RecentSums:
         if saved > _nearest(self.subsets, centre)[1] + FEW_GENES:
             self.total(centre)
 
-    def total(self, subset: np.ndarray) -> tuple[np.ndarray, int]:
-        """The subset's sum, valid until the next call, and its number of genes."""
+    def total(self, subset: np.ndarray) -> np.ndarray:
+        """The subset's sum, valid until the next call."""
         start, flips, size = _nearest(self.subsets, subset)
         self.clock += 1
         self.last_used[start] = self.clock
         slot = int(self.last_used.argmin())
         if slot not in self.totals:
-            self.totals[slot] = self.fitness._zeros()
+            self.totals[slot] = self.fitness._zeros(1)[0]
         total = self.totals[slot]
         if flips < size and self.wear[start] < MOST_WEAR * size:
             before = self.subsets[start]
@@ -105,7 +115,7 @@ class RecentSums:
             self.wear[slot] = size
         self.subsets[slot] = subset
         self.last_used[slot] = self.clock
-        return total, size
+        return total
 
 
 def _pack(masks: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What every fitness classifier offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -23,19 +23,31 @@ class Fitness(ABC):
         self.training = self.folds != np.arange(self.fold_count)[:, None]
         self.class_sizes = self.training @ np.eye(self.classes)[self.labels]
 
-    @abstractmethod
     def predict(self, genes: np.ndarray) -> Prediction:
         """Out-of-fold decisions[sample] and probabilities[sample, class] from these genes.
 
         A sample in no test fold gets decision 0 and equal probabilities.
         """
+        masks = np.zeros((1, len(self.values)), dtype=bool)
+        masks[0, genes] = True
+        decisions, probabilities = self.predict_each(masks, lambda: masks[:0])
+        return decisions[0], probabilities[0]
 
-    def predict_each(self, masks: np.ndarray, parents: Parents) -> Iterator[Prediction]:
-        """`predict` for each row of masks. `parents()` gives the masks they came from."""
-        for mask in masks:
-            yield self.predict(mask.nonzero()[0])
+    def predict_each(self, masks: np.ndarray, parents: Parents) -> Prediction:
+        """The same with a leading axis for the rows of masks, which came from `parents()`.
 
-    def _undecided(self) -> Prediction:
-        probabilities = np.empty((len(self.labels), self.classes))
+        Kernels take whole batches, because on a small cohort a call costs more than a subset.
+        """
+        prediction = self._undecided(len(masks))
+        self._fill(masks, parents, *prediction)
+        return prediction
+
+    @abstractmethod
+    def _fill(
+        self, masks: np.ndarray, parents: Parents, decisions: np.ndarray, probabilities: np.ndarray
+    ) -> None: ...
+
+    def _undecided(self, subsets: int) -> Prediction:
+        probabilities = np.empty((subsets, len(self.labels), self.classes))
         probabilities.fill(1 / self.classes)
-        return np.zeros(len(self.labels), np.int64), probabilities
+        return np.zeros((subsets, len(self.labels)), np.int64), probabilities

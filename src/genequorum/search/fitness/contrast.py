@@ -7,7 +7,7 @@ Without that, searches fit the cohort's own correlations, and their genes travel
 import numpy as np
 from numba import njit
 
-from genequorum.search.fitness.base import Fitness, Prediction
+from genequorum.search.fitness.base import Fitness, Parents
 
 NOISE = 10.0  # times the typical gene's deviation within a class
 
@@ -17,26 +17,39 @@ class Contrast(Fitness):
         super().__init__(values, labels, folds)
         members = self.training[:, :, None] * np.eye(self.classes)[self.labels]
         means = self.values @ members / np.maximum(self.class_sizes, 1)[:, None]
-        centres = means.mean(axis=2)
-        self.changes = np.ascontiguousarray((means - centres[..., None]).transpose(0, 2, 1))
+        seen = self.class_sizes[:, None] > 0
+        centres = means.sum(axis=2) / seen.sum(axis=2)
+        changes = (means - centres[..., None]) * seen
+        self.changes = np.ascontiguousarray(changes.transpose(0, 2, 1))
         self.centred = np.ascontiguousarray(self.values.T - centres[self.folds])
-        within = (self.values - means[0][:, self.labels])[:, self.training[0]]
-        self.noise = NOISE * max(float(np.median(within.std(axis=1))), 1e-6)
+        squares = self.training @ self.values.T.astype(float) ** 2
+        within = squares - (means**2 * self.class_sizes[:, None]).sum(axis=2)
+        variances = np.median(within, axis=1) / self.training.sum(axis=1)
+        self.noise = NOISE * np.sqrt(variances.clip(1e-12))
 
-    def predict(self, genes: np.ndarray) -> Prediction:
-        found, about = self._undecided(), (self.folds, self.class_sizes, self.noise)
-        _nearest_centroid(self.centred, self.changes, np.asarray(genes, np.int64), *about, *found)
-        return found
+    def _fill(
+        self, masks: np.ndarray, parents: Parents, decisions: np.ndarray, probabilities: np.ndarray
+    ) -> None:
+        about = (self.centred, self.changes, self.folds, self.class_sizes, self.noise)
+        _each(about, masks, decisions, probabilities)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True)
+def _each(
+    about: tuple, masks: np.ndarray, decisions: np.ndarray, probabilities: np.ndarray
+) -> None:
+    for row, mask in enumerate(masks):
+        _nearest_centroid(*about, np.flatnonzero(mask), decisions[row], probabilities[row])
+
+
+@njit(fastmath=True, error_model="numpy")
 def _nearest_centroid(
     centred: np.ndarray,
     changes: np.ndarray,
-    genes: np.ndarray,
     folds: np.ndarray,
     class_sizes: np.ndarray,
-    noise: float,
+    noise: np.ndarray,
+    genes: np.ndarray,
     decisions: np.ndarray,
     probabilities: np.ndarray,
 ) -> None:
@@ -51,7 +64,7 @@ def _nearest_centroid(
             for at in range(len(genes)):
                 weights[fold, label, at] = changes[fold, label, genes[at]] - mean
                 squares[fold, label] += weights[fold, label, at] ** 2
-        scales[fold] = 1 / (noise * np.sqrt(2 * squares[fold].sum() / (classes - 1)) + 1e-12)
+        scales[fold] = 1 / (noise[fold] * np.sqrt(2 * squares[fold].sum() / (classes - 1)) + 1e-12)
     for sample, fold in enumerate(folds):
         if fold < 0:
             continue
@@ -62,7 +75,7 @@ def _nearest_centroid(
             score = -squares[fold, label] / 2
             for at in range(len(genes)):
                 score += weights[fold, label, at] * own[at]
-            if label == 0 or score > best:
+            if score > best and class_sizes[fold, label]:
                 best, decisions[sample] = score, label
             odds = np.exp(min(max(score * scales[fold], -30.0), 30.0)) * class_sizes[fold, label]
             probabilities[sample, label] = odds

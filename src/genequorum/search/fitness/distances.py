@@ -30,8 +30,11 @@ class DistanceBased(Additive):
         self._padded[:, :samples] = self.values
         self._block = aligned_zeros(self.length // WIDTH, BLOCK, WIDTH)
 
-    def _zeros(self) -> np.ndarray:
-        return aligned_zeros(self.length // WIDTH, self.length, WIDTH)
+    def _zeros(self, subsets: int) -> np.ndarray:
+        return aligned_zeros(subsets, self.length // WIDTH, self.length, WIDTH)
+
+    def _sum_each(self, totals: np.ndarray, masks: np.ndarray) -> None:
+        _sum_each(totals, self._padded, len(self.labels), masks, self._block)
 
     def _update(
         self, total: np.ndarray, start: np.ndarray | None, added: np.ndarray, removed: np.ndarray
@@ -41,6 +44,15 @@ class DistanceBased(Additive):
         if len(removed):
             _add(total, total, 1.0, self._padded, len(self.labels), removed, -1.0, self._block)
         _mirror(total, self._block)
+
+
+@njit(cache=True)
+def _sum_each(
+    totals: np.ndarray, values: np.ndarray, samples: int, masks: np.ndarray, block: np.ndarray
+) -> None:
+    for row, total in enumerate(totals):
+        _add(total, total, 0.0, values, samples, np.flatnonzero(masks[row]), 1.0, block)
+        _mirror(total, block)
 
 
 @njit(cache=True, error_model="numpy")

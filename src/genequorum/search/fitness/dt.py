@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from genequorum.search.fitness.base import Fitness, Prediction
+from genequorum.search.fitness.base import Fitness, Parents
 from genequorum.search.fitness.simd import count_bits
 
 MOST_NODES = 4096
@@ -57,10 +57,10 @@ class DecisionTree(Fitness):
             purities=np.zeros((samples, 2)),
         )
 
-    def predict(self, genes: np.ndarray) -> Prediction:
-        prediction = self._undecided()
-        _grow(self.grower, np.array(genes, np.int64), self.folds, self.class_sizes, *prediction)
-        return prediction
+    def _fill(
+        self, masks: np.ndarray, parents: Parents, decisions: np.ndarray, probabilities: np.ndarray
+    ) -> None:
+        _grow_each(self.grower, masks, self.folds, self.class_sizes, decisions, probabilities)
 
 
 @njit(cache=True)
@@ -76,7 +76,20 @@ def _rank(values: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
                 start = stop
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True)
+def _grow_each(
+    grower: Grower,
+    masks: np.ndarray,
+    folds: np.ndarray,
+    class_sizes: np.ndarray,
+    decisions: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    for row, mask in enumerate(masks):
+        _grow(grower, np.flatnonzero(mask), folds, class_sizes, decisions[row], probabilities[row])
+
+
+@njit(error_model="numpy")
 def _grow(
     grower: Grower,
     genes: np.ndarray,
@@ -123,7 +136,8 @@ def _grow(
                     probabilities[sample, label] = (grower.counts[label] + seen) / mass
 
 
-@njit(error_model="numpy")
+# These allocate nothing, and counting references to the grower's arrays would double their time.
+@njit(error_model="numpy", _nrt=False)
 def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[int, float]:
     """The gene and threshold that lower impurity most, or gene -1 at a leaf."""
     counts, labels, minority, size = grower.counts, grower.labels, grower.minority, len(members)
@@ -171,7 +185,7 @@ def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[
     return gene, (below + above) / 2
 
 
-@njit(error_model="numpy")
+@njit(error_model="numpy", _nrt=False)
 def _best_gene(
     grower: Grower,
     genes: np.ndarray,
@@ -226,7 +240,7 @@ def _best_gene(
     return best
 
 
-@njit
+@njit(_nrt=False)
 def _partition(members: np.ndarray, values: np.ndarray, threshold: float) -> int:
     """Move the members at or below the threshold to the front, and count them."""
     count = 0

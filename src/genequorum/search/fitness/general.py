@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from genequorum.errors import InputError
-from genequorum.search.fitness.base import Fitness, Prediction
+from genequorum.search.fitness.base import Fitness, Parents
 
 
 class Refitted(Fitness):
@@ -33,9 +33,13 @@ class Refitted(Fitness):
             if name.endswith("random_state") and value is None:
                 self.estimator.set_params(**{name: seed})
 
-    def predict(self, genes: np.ndarray) -> Prediction:
-        decisions, probabilities = self._undecided()
-        table = self.values[genes].T
+    def _fill(
+        self, masks: np.ndarray, parents: Parents, decisions: np.ndarray, probabilities: np.ndarray
+    ) -> None:
+        for row, mask in enumerate(masks):
+            self._refit(self.values[mask].T, decisions[row], probabilities[row])
+
+    def _refit(self, table: np.ndarray, decisions: np.ndarray, probabilities: np.ndarray) -> None:
         for training in self.training:
             seen = np.unique(self.labels[training])
             probabilities[~training] = 0
@@ -48,7 +52,7 @@ class Refitted(Fitness):
                 model = clone(self.estimator).fit(table[training], self.labels[training])
             decisions[~training] = model.predict(table[~training])
             probabilities[np.ix_(~training, seen)] = _probabilities(model, table[~training])
-        return decisions, probabilities / probabilities.sum(axis=1, keepdims=True)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
 
 
 def _probabilities(model: Any, table: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 from numba import njit
 
 from genequorum.errors import InputError
-from genequorum.search.fitness.base import Prediction
 from genequorum.search.fitness.distances import DistanceBased
 from genequorum.search.fitness.simd import WIDTH, aligned_zeros, if_less, load, spread, store
 
@@ -31,14 +30,31 @@ class NearestNeighbours(DistanceBased):
         self._nearest = aligned_zeros(int(min(float(neighbours), samples)), WIDTH)
         self._votes = aligned_zeros(2, self.classes, self.length)
 
-    def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
-        prediction = self._undecided()
-        _count(total, *self._others, self._nearest, self._votes)
-        _decide(self._votes, len(self._nearest), self.folds, *prediction)
-        return prediction
+    def _classify(
+        self,
+        totals: np.ndarray,
+        masks: np.ndarray,
+        decisions: np.ndarray,
+        probabilities: np.ndarray,
+    ) -> None:
+        scratch = (*self._others, self._nearest, self._votes)
+        _classify_each(totals, scratch, self.folds, decisions, probabilities)
 
 
 @njit(cache=True)
+def _classify_each(
+    totals: np.ndarray,
+    scratch: tuple,
+    folds: np.ndarray,
+    decisions: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    for row in range(len(totals)):
+        _count(totals[row], *scratch)
+        _decide(scratch[-1], len(scratch[-2]), folds, decisions[row], probabilities[row])
+
+
+@njit
 def _count(
     distances: np.ndarray,
     barred: np.ndarray,
@@ -81,7 +97,7 @@ def _count(
             store(votes, (1, label, strip * WIDTH), reached)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(error_model="numpy")
 def _decide(
     votes: np.ndarray, k: int, folds: np.ndarray, decisions: np.ndarray, probabilities: np.ndarray
 ) -> None:

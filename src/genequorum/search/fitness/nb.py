@@ -28,12 +28,13 @@ class NaiveBayes(Additive):
     def predict(self, genes: np.ndarray) -> Prediction:
         # One subset needs no table of all genes.
         means, variances = self._moments(genes)
-        total = self._zeros()
+        totals, prediction = self._zeros(1), self._undecided(1)
         for start in range(0, len(genes), CHUNK):
             part = slice(start, start + CHUNK)
             terms = self._terms(self.values[genes[part]], means[part], variances[part])
-            total[self._kept] += terms.sum(axis=0, dtype=float)
-        return self._classify(total, len(genes))
+            totals[0, self._kept] += terms.sum(axis=0, dtype=float)
+        _posteriors(totals, self._log_priors, self.folds, *prediction)
+        return prediction[0][0], prediction[1][0]
 
     @cached_property
     def _table(self) -> np.ndarray:
@@ -57,13 +58,16 @@ class NaiveBayes(Additive):
         return means, variances + floor[:, None]
 
     def _terms(self, values: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
-        terms = np.zeros((len(values), len(self._scratch[self._kept])), np.float32)
+        terms = np.zeros((len(values), len(self._scratch[0, self._kept])), np.float32)
         heights = np.where(self.class_sizes > 0, -0.5 * np.log(variances), -1e30)
         _log_likelihoods(values, self.folds, means, 0.5 / variances, heights, terms)
         return terms
 
-    def _zeros(self) -> np.ndarray:
-        return np.zeros(len(self.labels) * self.classes)
+    def _zeros(self, subsets: int) -> np.ndarray:
+        return np.zeros((subsets, len(self.labels) * self.classes))
+
+    def _sum_each(self, totals: np.ndarray, masks: np.ndarray) -> None:
+        _sum_each(totals, self._kept.start, self._table, masks)
 
     def _update(
         self, total: np.ndarray, start: np.ndarray | None, added: np.ndarray, removed: np.ndarray
@@ -71,10 +75,14 @@ class NaiveBayes(Additive):
         total[:] = 0 if start is None else start
         _add(total[self._kept], self._table, added, removed)
 
-    def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
-        prediction = self._undecided()
-        _posteriors(total, self._log_priors, self.folds, *prediction)
-        return prediction
+    def _classify(
+        self,
+        totals: np.ndarray,
+        masks: np.ndarray,
+        decisions: np.ndarray,
+        probabilities: np.ndarray,
+    ) -> None:
+        _posteriors(totals, self._log_priors, self.folds, decisions, probabilities)
 
 
 @njit(cache=True)
@@ -108,6 +116,14 @@ def _log_likelihoods(
 
 
 @njit(cache=True)
+def _sum_each(totals: np.ndarray, first: int, table: np.ndarray, masks: np.ndarray) -> None:
+    totals[:] = 0
+    for row, mask in enumerate(masks):
+        genes = np.flatnonzero(mask)
+        _add(totals[row, first:], table, genes, genes[:0])
+
+
+@njit(cache=True)
 def _add(total: np.ndarray, table: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
     for genes, sign in (added, 1.0), (removed, -1.0):
         spare = len(genes) % 4
@@ -124,29 +140,29 @@ def _add(total: np.ndarray, table: np.ndarray, added: np.ndarray, removed: np.nd
 
 @njit(cache=True, error_model="numpy")
 def _posteriors(
-    total: np.ndarray,
+    totals: np.ndarray,
     log_priors: np.ndarray,
     folds: np.ndarray,
     decisions: np.ndarray,
     probabilities: np.ndarray,
 ) -> None:
-    samples, classes = probabilities.shape
-    for sample in range(samples):
+    subsets, samples, classes = probabilities.shape
+    for row, sample in np.ndindex(subsets, samples):
         if folds[sample] < 0:
             continue
         top, mass = -np.inf, 0.0
         for label in range(classes):
-            joint = total[label * samples + sample] + log_priors[folds[sample], label]
-            probabilities[sample, label] = joint
+            joint = totals[row, label * samples + sample] + log_priors[folds[sample], label]
+            probabilities[row, sample, label] = joint
             if joint > top:
-                decisions[sample], top = label, joint
+                decisions[row, sample], top = label, joint
         for label in range(classes):
-            gap = top - probabilities[sample, label]
+            gap = top - probabilities[row, sample, label]
             if gap <= KNEE:
-                odds = math.exp(-gap)
+                odds = math.exp(-gap) if gap else 1.0
             else:
                 odds = math.exp(-KNEE) / (1 + math.log(1 + gap - KNEE))
-            probabilities[sample, label] = odds
+            probabilities[row, sample, label] = odds
             mass += odds
         for label in range(classes):
-            probabilities[sample, label] /= mass
+            probabilities[row, sample, label] /= mass

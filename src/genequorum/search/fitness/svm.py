@@ -8,7 +8,6 @@ import numpy as np
 from numba import njit
 
 from genequorum.errors import InputError
-from genequorum.search.fitness.base import Prediction
 from genequorum.search.fitness.distances import DistanceBased
 from genequorum.search.fitness.simd import (
     WIDTH,
@@ -33,34 +32,42 @@ class SupportVectors(DistanceBased):
         if not (isinstance(C, Real) and 0 < float(C) < math.inf):
             raise InputError(f"svm: C must be a number above 0, not {C!r}.")
         self._penalty = float(C)
-        self._kernel = aligned_zeros(self.length, self.length)
+        self._kernels = aligned_zeros(len(self._scratch), self.length, self.length)
         self._work = aligned_zeros(4, self.length)
         self._work[3] = np.arange(self.length)
 
-    def _classify(self, total: np.ndarray, gene_count: int) -> Prediction:
-        _scale_into_rows(total, -1 / gene_count, self._kernel)
-        kernel = np.exp(self._kernel, out=self._kernel)
-        prediction = self._undecided()
-        _one_against_one(
-            kernel,
-            self.labels,
-            self.folds,
-            self.class_sizes,
-            self._penalty,
-            self._work,
-            *prediction,
-        )
-        return prediction
+    def _classify(
+        self,
+        totals: np.ndarray,
+        masks: np.ndarray,
+        decisions: np.ndarray,
+        probabilities: np.ndarray,
+    ) -> None:
+        kernels = self._kernels[: len(totals)]
+        _scale_into_rows(totals, masks, kernels)
+        np.exp(kernels, out=kernels)
+        about = (self.labels, self.folds, self.class_sizes, self._penalty, self._work)
+        _classify_each(kernels, about, decisions, probabilities)
 
 
 @njit(cache=True)
-def _scale_into_rows(strips: np.ndarray, factor: float, rows: np.ndarray) -> None:
-    for strip in range(len(strips)):
-        for row in range(len(rows)):
-            store(rows, (row, strip * WIDTH), spread(factor) * load(strips, (strip, row, 0)))
+def _scale_into_rows(totals: np.ndarray, masks: np.ndarray, kernels: np.ndarray) -> None:
+    for subset, strips in enumerate(totals):
+        rows, factor = kernels[subset], spread(-1 / np.count_nonzero(masks[subset]))
+        for strip in range(len(strips)):
+            for row in range(len(rows)):
+                store(rows, (row, strip * WIDTH), factor * load(strips, (strip, row, 0)))
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True)
+def _classify_each(
+    kernels: np.ndarray, about: tuple, decisions: np.ndarray, probabilities: np.ndarray
+) -> None:
+    for row in range(len(kernels)):
+        _one_against_one(kernels[row], *about, decisions[row], probabilities[row])
+
+
+@njit(error_model="numpy")
 def _one_against_one(
     kernel: np.ndarray,
     labels: np.ndarray,

@@ -1,4 +1,4 @@
-"""How often the panel's 95% intervals hold its true score: python benchmarks/coverage.py [COHORTS]
+"""How often the panel's 95% intervals hold its true score: python benchmarks/intervals.py [COHORTS]
 
 The truth is the delivered model's score on 4,000 new simulated patients.
 """

@@ -7,5 +7,6 @@ from genequorum.report.figures.style import save_figures
 from genequorum.results.load import load_results
 
 with job(snakemake):
+    draw = gene_figures if snakemake.wildcards.subject == "genes" else score_figures
     (result,) = load_results(snakemake.input[0]).comparisons
-    save_figures(Path(snakemake.output[0]), gene_figures(result) | score_figures(result))
+    save_figures(Path(snakemake.output[0]), draw(result))
