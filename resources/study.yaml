@@ -26,7 +26,7 @@ cohort:
   # confounders: [smoking]
 
 normalise:
-  scale: auto # or counts, linear, as_is
+  scale: auto # or counts, linear, log2, ct, as_is
   engine: builtin # or edger, which needs R and gives the same values
 
 comparisons: pairs_and_all # or pairs, all, or lists of classes
@@ -35,6 +35,7 @@ recipes:
   panel:
     consensus:
       size: 20 # or auto
+    # operating_point: { sensitivity: 0.9 } # or a specificity; default: equal class weights
     # genes: { include: [TP53], exclude: [XIST] }
 
 # enrichment:

@@ -93,8 +93,8 @@ rule figures:
         ),
     log:
         f"{LOG}/figures.log",
-    localrule: True
     priority: AFTER_SEARCHES
+    localrule: True
     conda:
         PYTHON
     shell:
