@@ -37,19 +37,24 @@ def needs(kind):
     }
 
 
+def asked():
+    """`snakemake --report` needs no --cores."""
+    return workflow.resource_settings.cores or 1
+
+
 def share(kind):
     """Snakemake takes --cores 32 literally on a laptop, so a job books its share of the machine."""
 
     def threads(wildcards):
         if not workflow.local_exec:
             return 1
-        by_memory = ceil(workflow.cores * need(kind, wildcards)[0] / usable_memory_mb())
-        return max(1, round(workflow.cores / usable_cores()), by_memory)
+        by_memory = ceil(asked() * need(kind, wildcards)[0] / usable_memory_mb())
+        return max(1, round(asked() / usable_cores()), by_memory)
 
     return threads
 
 
 def cores(wildcards):
     if workflow.local_exec:
-        return min(workflow.cores, usable_cores())
+        return min(asked(), usable_cores())
     return workflow.resource_settings.nodes or 1

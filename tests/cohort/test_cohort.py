@@ -62,6 +62,7 @@ def test_na_is_a_class_when_asked_for_or_when_it_is_the_only_other_label():
         ["Nonresponder", "Complete response"],
         ["tumour, no relapse", "tumour, relapse"],
         ["inactive", "active"],
+        ["latent", "active"],
         ["Luminal", "Triple negative"],
         ["ER-", "ER+"],
         ["HER2−", "HER2+"],

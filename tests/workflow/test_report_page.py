@@ -20,7 +20,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
     cohort = simulate_cohort(patients=80, genes=400, effect=2)
-    names = dict(zip(cohort.planted["tumour"], GENES, strict=False))
+    best_expressed = cohort.counts.loc[cohort.planted["tumour"]].median(axis=1).nlargest(4).index
+    names = dict(zip(best_expressed, GENES, strict=True))
     cohort.counts.rename(index=names, inplace=True)
     cohort.samples["group"] = cohort.samples["group"].map(CLASSES)
     cohort.samples["age"] = range(len(cohort.samples))

@@ -12,7 +12,8 @@ RANKS = {
     rf"{NORMAL}|normo\w+|controls?|ctrl|ctl|^hc$": -4,
     r"untreated|untrt|vehicle|dmso|mock|sham|placebo|baseline|benign|wild ?type|wt|unaffected"
     r"|uninfected|^(no|not|never|without)|^(none|n|0|false|absent|non ?\w{4,})$": -3,
-    r"(?<!triple )neg(ative)?|low|mild|early|before|pre$|pre ?(treat|op|therapy|dose)\w*": -2,
+    r"(?<!triple )neg(ative)?|low|mild|early|latent|indolent|superficial|asymptomatic|alive"
+    r"|before|pre$|pre ?(treat|op|therapy|dose)\w*": -2,
     r"medium|moderate|intermediate|mid": -1,
     r"post\w*|after": 1,
 }

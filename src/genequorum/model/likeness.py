@@ -4,7 +4,8 @@ import numpy as np
 
 NEAREST_LIMIT = 3.0
 LEVEL_MARGIN = 0.75
-USUAL_SHIFT = 1.0  # of a mean over many samples, as between two labs with one method
+USUAL_SHIFT = 0.45  # of a mean over many samples, as between two labs with one method
+SAMPLING = 3.0  # times the variance of a mean, which allows for genes that move together
 ORDINARY = 1.2  # no other reading is considered for a sample this close
 MUCH_CLOSER = 0.6
 FEWEST_GENES = 4
@@ -42,7 +43,7 @@ def fits_better(other: np.ndarray, given: np.ndarray) -> bool:
     return given.shape[1] >= FEWEST_GENES and closer.mean() > 0.5
 
 
-def is_shifted(z_scores: np.ndarray, centres: np.ndarray, farthest: float) -> bool:
+def is_shifted(z_scores: np.ndarray, centres: np.ndarray, learnt_on: int, farthest: float) -> bool:
     """Whether the samples' mean lies off every mixture of the classes, whose `centres` are given.
 
     Another platform shifts each gene by its own amount. One sample hides that among its noise.
@@ -50,5 +51,6 @@ def is_shifted(z_scores: np.ndarray, centres: np.ndarray, farthest: float) -> bo
     count, genes = z_scores.shape
     directions, mean = (centres[1:] - centres[0]).T, z_scores.mean(axis=0) - centres[0]
     rest = mean - directions @ np.linalg.lstsq(directions, mean)[0]
-    usual = USUAL_SHIFT * farthest / NEAREST_LIMIT
-    return genes >= FEWEST_GENES and (rest**2).mean() > usual**2 + (farthest**2 - usual**2) / count
+    usual = USUAL_SHIFT**2 + SAMPLING * (1 / count + 1 / learnt_on)
+    allowed = usual * (farthest / NEAREST_LIMIT) ** 2 + (farthest / count) ** 2
+    return genes >= FEWEST_GENES and (rest**2).mean() > allowed

@@ -82,10 +82,14 @@ def check_likeness(
         (likeness.distances(z_scores) > frozen.farthest) | (level < low) | (level > high)
     )
     centres = np.array([gene.class_means for gene in frozen.genes]).reshape(len(values), -1)
+    counts = frozen.bridging.samples if frozen.bridging else frozen.provenance["samples"]
     if too_many(far[usable]):
         why = f"{listed(new.values.columns[far], 10)}: {FAR}"
     elif centres.size and likeness.is_shifted(
-        z_scores[usable & ~far], transform.scaling.apply(centres).T, frozen.farthest
+        z_scores[usable & ~far],
+        transform.scaling.apply(centres).T,
+        sum(counts.values()),
+        frozen.farthest,
     ):
         why = "the panel's genes stand at other levels relative to one another"
     else:

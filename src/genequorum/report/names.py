@@ -45,7 +45,7 @@ def model_name(own: Any) -> str:
     """`own` has the fields of a `Method`."""
     name = LEARNERS[own.method] if own.role == "learner" else plain_name(own.method)
     if own.role == "consensus":
-        name = f"At least {own.min_votes} vote{'s' * (own.min_votes != 1)}"
+        name = f"At least {own.min_votes} vote{'' if own.min_votes == 1 else 's'}"
     classifier = f", {plain_name(own.classifier)}" if own.classifier else ""
     return name + classifier + " (variant)" * bool(own.variant)
 
