@@ -34,4 +34,4 @@ onstart:
 
 
 onsuccess:
-    print(closing_words(Path.cwd()))
+    end_run()

@@ -29,7 +29,12 @@ WAITS_FOR = {
     "gather": ["enrich", "summarise", "describe_cohort"],
     "report": ["gather", "draw"],
 }
-PRIORITIES = {"describe_cohort": 0, "permutation_test": 5e8, "enrich": 2e9}  # as the rules give
+PRIORITIES = {
+    "describe_cohort": 0,
+    "permutation_test": 5e8,
+    "enrich": 2e9,
+    "draw": 2e9,
+}  # as the rules give
 
 
 def prioritised(jobs: pd.DataFrame, study: Study) -> pd.DataFrame:

@@ -67,7 +67,7 @@ rule draw:
         f"{LOG}/draw.{{subject}}.log",
     benchmark:
         f"{TIME}/draw.{{subject}}.tsv"
-    priority: AFTER_SEARCHES
+    priority: 2 * AFTER_SEARCHES
     conda:
         PYTHON
     threads: share("light")

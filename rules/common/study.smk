@@ -1,6 +1,7 @@
 # Load the study. There is no `configfile:` line, so a user's study inherits nothing.
 
 import sys
+import threading
 from pathlib import Path
 
 from genequorum.errors import InputError, print_any_text
@@ -45,3 +46,11 @@ def start_run():
         sys.exit(f"Error: {error}")
     remove_scratch(Path.cwd())
     make_room(Path.cwd(), TABLES)
+
+
+def end_run():
+    print(closing_words(Path.cwd()))
+    # Python would wait a second for the timers that wake a scheduler with nothing left to run.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()

@@ -1,6 +1,8 @@
 """The commands. Each imports what it needs when it runs, so that the others start fast."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -123,6 +125,9 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # flags and paths could not hold an accent
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     print_any_text()
+    # Imports make many objects that live to the end, and sweeping them takes half a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     ours = arguments.index("--") if "--" in arguments else len(arguments)
     try:
