@@ -16,8 +16,8 @@ EVALUATION = {
     "dt": (1e-5, 4e-8, 0.0, 0.0),
 }
 REFITTED_EVALUATION = (0.1, 1e-6, 0.0, 0.0)
-# Over all genes, a selector that takes small steps can update a sum in place of making one.
-GENOME_STEPS = {"sa": 0.1, "abc": 0.1}
+# Over all genes, an evaluation updates its parent's sums, so it costs as much as the step is long.
+GENOME_STEPS = {"sa": 0.13, "abc": 0.12, "ga": 0.6, "tlbo": 0.85, "de": 1.2, "aco": 1.5, "hs": 3}
 HELD_OUT_FOLD = (0.15, 5e-8)  # the panel and the baselines: fixed, and per sample x gene x class
 GRID_CELL = (1e-3, 1e-8)  # one classifier on one selector's genes, likewise
 TUNER_EVALUATION = 0.4
