@@ -161,7 +161,7 @@ def correlations(result: Result) -> pd.DataFrame:
 def validation(results: list[Result]) -> pd.DataFrame:
     rows = []
     for result in results:
-        for (cohort, _), own in result.table("validation").groupby(
+        for (cohort, procedure), own in result.table("validation").groupby(
             ["cohort", "procedure"], sort=False
         ):
             scores = own.set_index("metric")
@@ -174,12 +174,11 @@ def validation(results: list[Result]) -> pd.DataFrame:
                 {
                     "Cohort": cohort,
                     "Model": f"{title(result)} ({result.recipe}{support})",
+                    "Procedure": procedure,
                     "Samples": f"{first['samples']}{left_out}",
                     **{METRICS[name]: with_interval(scores.loc[name]) for name in scores.index[:5]},
                     "Majority rate": f"{first['majority_rate']:.2f}",
                     "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
-                    "Procedure": first["alignment"],
                 }
             )
-    table = pd.DataFrame(rows)
-    return table[[*table.columns.drop("Procedure"), "Procedure"]]
+    return pd.DataFrame(rows)

@@ -61,7 +61,7 @@ def votes(result: ComparisonResults) -> Figure:
 def convergence(result: ComparisonResults) -> Figure:
     by_fitness = result.table("convergence").groupby("classifier", sort=False)
     size = (4.2, 3.4) if len(by_fitness) == 1 else (2.7, 2.9)
-    figure, grid = panels(len(by_fitness), columns=4, size=size)
+    figure, grid = panels(len(by_fitness), columns=4 if len(by_fitness) == 4 else 3, size=size)
     for axes, (classifier, traces) in zip(grid, by_fitness, strict=True):
         lines = []
         for index, (_, own) in enumerate(traces.groupby("selector", sort=False)):
