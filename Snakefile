@@ -27,6 +27,7 @@ rule all:
     default_target: True
     input:
         "report.html",
+        "results.xlsx",
 
 
 onstart:

@@ -27,6 +27,7 @@ WAITS_FOR = {
     "enrich": ["summarise"],
     "draw": ["summarise"],
     "gather": ["enrich", "summarise", "describe_cohort"],
+    "workbook": ["gather"],
     "report": ["gather", "draw"],
 }
 PRIORITIES = {

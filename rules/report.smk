@@ -124,7 +124,6 @@ rule gather:
             for name, path in zip(GATHERED, layout.table_paths(GATHERED))
         ],
         about=layout.ABOUT,
-        workbook="results.xlsx",
     log:
         "work/logs/gather.log",
     benchmark:
@@ -142,6 +141,26 @@ rule gather:
         code=code("gather"),
     script:
         "../scripts/gather.py"
+
+
+rule workbook:
+    input:
+        rules.gather.output,
+    output:
+        "results.xlsx",
+    log:
+        "work/logs/workbook.log",
+    benchmark:
+        "work/times/workbook.tsv"
+    conda:
+        PYTHON
+    threads: share("libraries")
+    resources:
+        **needs("libraries"),
+    params:
+        code=code("workbook"),
+    script:
+        "../scripts/workbook.py"
 
 
 rule report:

@@ -3,9 +3,8 @@ from pathlib import Path
 from harness import job
 
 from genequorum.artifacts import read_json, write_json
-from genequorum.report.export import write_workbook
 from genequorum.results.gather import gather
-from genequorum.results.load import load_results, write_tables
+from genequorum.results.load import write_tables
 from genequorum.workflow.ownership import remove_outdated
 
 with job(snakemake):
@@ -19,4 +18,3 @@ with job(snakemake):
     write_json(snakemake.output.about, about)
     units = ["/".join(Path(folder).parts[-3:-1]) for folder in files.results]
     remove_outdated(out, params.tables, units, params.frozen)
-    write_workbook(snakemake.output.workbook, load_results(out).tables)

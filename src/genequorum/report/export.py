@@ -1,4 +1,4 @@
-"""The tables as TSV files and as one workbook."""
+"""The tables as one workbook."""
 
 from collections.abc import Mapping
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
@@ -25,7 +26,12 @@ def embed(path: Path) -> dict[str, Any] | None:
     if not path.exists():
         return None
     with Image.open(path) as image, io.BytesIO() as packed:
-        image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(packed, "PNG")
+        small = image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
+        # The octree averages the background with its neighbours, which would leave it grey.
+        colours = np.reshape(small.getpalette() or [], (-1, 3))
+        colours[colours.min(axis=1) >= 248] = 255
+        small.putpalette(colours.ravel().tolist())
+        small.save(packed, "PNG")
         address = "data:image/png;base64," + base64.b64encode(packed.getvalue()).decode()
         return {"address": address, "rem": round(image.width / PIXELS_PER_REM, 1)}
 

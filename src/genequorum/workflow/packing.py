@@ -12,6 +12,7 @@ OTHER_JOBS_SECONDS = 7  # the screen, the vote, the verdict, the tables and the 
 OWN_JOB_SECONDS = 4  # a search cell this long has jobs of its own
 JOB_SECONDS = 8  # start-up stays a small share, and many cores stay busy
 SCORING_SECONDS = 4  # these come late in a run, when cores would otherwise stand idle
+SCORING_WEIGHT = 3  # their cost is the least well known
 WORTH_HALVING = 2
 
 
@@ -72,7 +73,7 @@ def pack_estimates(recipe: Recipe, shape: Shape) -> list[Job]:
     if not folds.held_out:
         return jobs
     seconds = splits * (choosing + grid + random_search_seconds(recipe, shape))
-    count = job_count(seconds, splits)
+    count = min(splits, 2 * ceil(seconds / SCORING_SECONDS / 2)) if seconds > WORTH_HALVING else 1
     held_out = share_out("held_out", seconds / count, count)
     if jobs[0].seconds < WORTH_HALVING:
         # The last job has no more folds than any other.
@@ -90,15 +91,12 @@ class Packing:
     def of(cls, recipe: Recipe, shape: Shape) -> "Packing":
         return cls(pack_searches(recipe, shape), pack_estimates(recipe, shape))
 
-    def stages(self) -> list[list[Job]]:
-        return [[*self.searches.values()], self.estimates]
-
     @property
     def seconds(self) -> float:
-        jobs = (job for stage in self.stages() for job in stage)
+        jobs = [*self.searches.values(), *self.estimates]
         return OTHER_JOBS_SECONDS + sum(START_SECONDS + job.seconds for job in jobs)
 
     def priority(self, search: str) -> float:
-        """Comparisons with the longest chain of jobs go first, each as a whole."""
-        chain = sum(max(job.seconds for job in stage) for stage in self.stages())
-        return 1e4 * round(chain, 2) + min(self.searches.get(search, Job()).seconds, 99)
+        """The job with most work still to follow it goes first, so that short ones fill the end."""
+        scoring = max(job.seconds for job in self.estimates)
+        return self.searches.get(search, Job()).seconds + SCORING_WEIGHT * scoring
