@@ -71,13 +71,23 @@ def write_parquet(path: FilePath, table: pd.DataFrame) -> None:
         table.to_parquet(scratch)
 
 
+def is_stdout(path: Path) -> bool:
+    return path.exists() and path.samefile("/dev/stdout")
+
+
 def write_tsv(path: FilePath, table: pd.DataFrame, digits: int = 6, through: bool = False) -> None:
     """With `through`, a link, pipe or device that is at `path` is written to, not replaced."""
     path = Path(path)
     special = path.is_symlink() or (
         path.exists() and (not path.is_file() or path.stat().st_nlink > 1)
     )
+    mode = "a" if through and is_stdout(path) else "w"  # the shell may be appending to a file
     with nullcontext(path) if through and special else atomic(path) as target:
         table.to_csv(
-            target, sep="\t", index=False, float_format=f"%.{digits}g", lineterminator="\n"
+            target,
+            mode=mode,
+            sep="\t",
+            index=False,
+            float_format=f"%.{digits}g",
+            lineterminator="\n",
         )

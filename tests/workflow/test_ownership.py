@@ -37,6 +37,16 @@ def test_another_study_is_refused_by_every_way_of_running_it(project, reference)
     assert (project / "results/models/panel/early_vs_late.json").exists()
 
 
+def test_a_folder_that_is_reached_through_a_link_or_a_parent_is_not_locked_against_its_own_run(
+    project,
+):
+    (project / "link").symlink_to(project / "results")
+    for out in ("results/../results", "link"):
+        (project / "results" / "report.html").unlink()
+        genequorum("run", "study.yaml", "--out", out, cwd=project)
+        assert (project / "results" / "report.html").exists()
+
+
 def test_an_edited_or_renamed_study_keeps_its_folder(project):
     edited = write_study(project, cohort={"label": "patient"}, seed=3)
     adopt(load_study([edited]), [edited])

@@ -1,11 +1,12 @@
 import json
 import os
+import subprocess
 import threading
 
 import numpy as np
 import pandas as pd
 import pytest
-from running import ROOT, genequorum, read, write_study
+from running import BIN, ROOT, genequorum, read, write_study
 
 from genequorum.cli.predict import predict_file
 from genequorum.cohort.labels import class_numbers
@@ -136,6 +137,17 @@ def test_out_is_written_through_links_pipes_and_devices(model, reference, tmp_pa
     assert pipe.read_text() == link.read_text() == plain.read_text()
     writer.join()
     assert genequorum("predict", model, table, "--out", "/dev/stdout").startswith(plain.read_text())
+    (log := tmp_path / "log").write_text("earlier\n")
+    with log.open("a") as appended:
+        command = [BIN / "genequorum", "predict", model, table, "--out", "/dev/stdout"]
+        subprocess.run(command, stdout=appended, check=True)
+    assert log.read_text() == "earlier\n" + plain.read_text()
+
+
+def test_logarithms_that_are_declared_unlogged_are_refused(model, reference):
+    counts = read(reference.parent / "new_counts.tsv").set_index("gene")
+    with pytest.raises(InputError, match="wrong scale"):
+        load_model(model).predict(np.log2(counts + 0.01), scale="linear")
 
 
 def test_the_model_holds_no_sample_id_path_or_other_gene(model, reference):

@@ -4,7 +4,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from genequorum.artifacts import write_text, write_tsv
+from genequorum.artifacts import is_stdout, write_text, write_tsv
 from genequorum.errors import InputError
 from genequorum.model.card import bridging_text
 from genequorum.model.frozen import FrozenModel, load_model
@@ -41,7 +41,7 @@ def predict_file(
     prevalence: float | None = None,
     uncalibrated: bool = False,
 ) -> None:
-    if out.is_file():
+    if out.is_file() and not is_stdout(out):
         with out.open("rb") as present:
             if present.read(len(HEADER)) not in (HEADER, b""):
                 raise InputError(f"{out} exists and holds no predictions. Choose another --out.")
@@ -51,7 +51,7 @@ def predict_file(
     for note in calls.notes:
         print(f"Warning: {note}", file=sys.stderr)
     counts = calls.table["prediction"].fillna("without a class").value_counts()
-    if not out.samefile("/dev/stdout"):
+    if not is_stdout(out):
         print(f"Wrote {out}: " + ", ".join(f"{count} {name}" for name, count in counts.items()))
 
 

@@ -108,6 +108,8 @@ def check_scale(frozen: FrozenModel, new: NewSamples, given: np.ndarray) -> None
     scale, values = new.scale or frozen.scale, new.values.to_numpy(float)
     if scale == "counts" and (given < 0).any():
         raise new.wrong_scale(scale, "some values are negative")
+    if new.scale == "linear" and (values < 0).any() and np.nanmax(np.abs(values)) <= USUAL_LOG + 10:
+        raise new.wrong_scale(scale, "its values are small and some are negative, like logarithms")
     if new.scale or not frozen.scale_detected or not np.nansum(np.abs(values)):
         return
     found, largest = detect_scale(values), np.nanmax(np.abs(values))

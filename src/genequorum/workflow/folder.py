@@ -31,9 +31,13 @@ OUTPUTS = (
 )
 
 
-@cache
 def claim(out: Path) -> FileLock:
     """Hold the folder until this process ends. The system frees the lock even after a kill."""
+    return lock_once(out.resolve())  # the command line and the Snakefile spell it differently
+
+
+@cache
+def lock_once(out: Path) -> FileLock:
     marker = out / WORK / LOCK
     try:
         if not marker.parent.joinpath(".genequorum").exists():
