@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -68,7 +68,7 @@ class Predictions:
                 whole = found.setdefault(estimate, {})
                 whole[name] = whole.get(name, 0) + array if name in BY_FOLD else array
 
-        def build(methods: np.ndarray, **arrays: np.ndarray) -> Self:
+        def build(methods: np.ndarray, **arrays: np.ndarray) -> "Predictions":
             named = [Method(*own) for own in json.loads(str(methods))]
             return cls(named, **arrays, outcome=outcome.take(arrays["origins"]))
 
@@ -86,7 +86,7 @@ class Predictions:
 
 
 def save_predictions(path: FilePath, estimates: Mapping[str, Predictions]) -> None:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for estimate, own in estimates.items():
         parts = vars(own) | {"methods": json.dumps(own.methods)}
         arrays |= {f"{estimate}.{name}": part for name, part in parts.items() if name != "outcome"}

@@ -39,7 +39,7 @@ def _each(
     about: tuple, masks: np.ndarray, decisions: np.ndarray, probabilities: np.ndarray
 ) -> None:
     for row, mask in enumerate(masks):
-        _nearest_centroid(*about, np.flatnonzero(mask), decisions[row], probabilities[row])
+        _nearest_centroid(*about, np.flatnonzero(mask), decisions[row], probabilities[row])  # type: ignore[call-arg]
 
 
 @njit(fastmath=True, error_model="numpy")

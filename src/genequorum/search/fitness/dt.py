@@ -137,7 +137,7 @@ def _grow(
 
 
 # These allocate nothing, and counting references to the grower's arrays would double their time.
-@njit(error_model="numpy", _nrt=False)
+@njit(error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[int, float]:
     """The gene and threshold that lower impurity most, or gene -1 at a leaf."""
     counts, labels, minority, size = grower.counts, grower.labels, grower.minority, len(members)
@@ -185,7 +185,7 @@ def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[
     return gene, (below + above) / 2
 
 
-@njit(error_model="numpy", _nrt=False)
+@njit(error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 def _best_gene(
     grower: Grower,
     genes: np.ndarray,
@@ -240,7 +240,7 @@ def _best_gene(
     return best
 
 
-@njit(_nrt=False)
+@njit(_nrt=False)  # type: ignore[call-overload]
 def _partition(members: np.ndarray, values: np.ndarray, threshold: float) -> int:
     """Move the members at or below the threshold to the front, and count them."""
     count = 0

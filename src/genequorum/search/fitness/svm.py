@@ -64,7 +64,7 @@ def _classify_each(
     kernels: np.ndarray, about: tuple, decisions: np.ndarray, probabilities: np.ndarray
 ) -> None:
     for row in range(len(kernels)):
-        _one_against_one(kernels[row], *about, decisions[row], probabilities[row])
+        _one_against_one(kernels[row], *about, decisions[row], probabilities[row])  # type: ignore[call-arg]
 
 
 @njit(error_model="numpy")
