@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class Predictions:
     outcome: Outcome
 
     @classmethod
-    def load(cls, paths: Iterable[FilePath], outcome: Outcome) -> dict[str, Self]:
+    def load(cls, paths: Iterable[FilePath], outcome: Outcome) -> dict[str, "Predictions"]:
         """By estimate, the sum of the jobs' parts. Each part is zero outside its own folds."""
         found: dict[str, dict[str, np.ndarray]] = {}
         for path in paths:
