@@ -81,7 +81,8 @@ rule draw:
 
 rule figures:
     input:
-        multiext(f"{UNIT}/figures", ".genes", ".scores"),
+        genes=f"{UNIT}/figures.genes",
+        scores=f"{UNIT}/figures.scores",
     output:
         report(
             directory("figures/recipes/{recipe}/{comparison}"),
@@ -98,7 +99,7 @@ rule figures:
     conda:
         PYTHON
     shell:
-        "(mkdir -p {output:q} && cp {input[0]:q}/* {input[1]:q}/* {output:q}) 2>{log:q}"
+        "(mkdir -p {output:q} && cp {input.genes:q}/* {input.scores:q}/* {output:q}) 2>{log:q}"
 
 
 rule gather:
