@@ -181,4 +181,6 @@ def validation(results: list[Result]) -> pd.DataFrame:
                     "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
                 }
             )
-    return pd.DataFrame(rows)
+    # A cohort that cannot be scored has a row without metrics, which may come first.
+    table, last = pd.DataFrame(rows), ["Majority rate", "Genes found"]
+    return table[[*table.columns.drop(last), *last]]
