@@ -10,10 +10,14 @@ from running import BIN, ROOT, genequorum, read, write_study
 
 from genequorum.cli.predict import predict_file
 from genequorum.cohort.labels import class_numbers
+from genequorum.cohort.read import read_cohort
 from genequorum.errors import InputError
 from genequorum.model.bridge import bridge
 from genequorum.model.frozen import load_model
 from genequorum.model.inputs import NewSamples
+from genequorum.source.read import read_source
+from genequorum.study.data import CohortSettings, Source
+from genequorum.study.remote import Services
 
 pytestmark = pytest.mark.xdist_group("reference")
 
@@ -184,12 +188,19 @@ def test_an_array_model_reads_a_series_matrix_by_its_chosen_probes(shared, tmp_p
         "genes": str(shared / "annotation/GPL96_probe_symbol.tsv.gz"),
     }
     cohort = {"label": "tissue", "patient": "individual", "patient_pattern": r"(\d+-\d+)[AB]"}
+    whole = read_cohort(Source(**source), CohortSettings(**cohort), Services()).samples
+    unseen = whole["patient"].isin(whole["patient"].unique()[::3])
+    individuals = read_source(Source(**source), Services()).samples.rename(columns=str.lower)[
+        "individual"
+    ]
+    cohort["keep"] = {"individual": individuals[whole.index[~unseen]].tolist()}
     genequorum("run", write_study(tmp_path, source=source, cohort=cohort, comparisons="all"))
     (model,) = (tmp_path / "results" / "models" / "panel").iterdir()
     assert all(gene.gene.endswith("_at") for gene in load_model(model).genes)
     predict_file(model, matrix, None, tmp_path / "calls.tsv")
     calls = read(tmp_path / "calls.tsv").set_index("sample")["prediction"]
-    truth = pd.read_parquet(tmp_path / "results/work/cohort/samples.parquet")["class"]
+    assert sum(load_model(model).provenance["samples"].values()) == (~unseen).sum()
+    truth = whole["class"][unseen]
     assert (calls[truth.index] == truth).mean() > 0.9
 
 
