@@ -30,7 +30,7 @@ recipes:
     aliquots: all
     average: macro
     folds:
-      held_out: false # true also runs the whole recipe inside five outer folds
+      held_out: false # studies/luad_published_held_out.yaml adds held-out scores
       repeats: 1
     search:
       space: genome
@@ -43,10 +43,9 @@ recipes:
         tlbo: { population: 50 }
         de: { population: 50, crossover: 0.9, weight: 0.5 }
         ga: { population: 50, crossover: 0.8, mutation: 0.01 }
-      fitness: [knn]
+      fitness: [separability] # studies/luad_error_reading.yaml has the other reading
       evaluations: 5000
-      loss: error
-      size_penalty: 0.01
+      size_penalty: 0
       subsample: 1
       max_samples: 100000
     consensus:
@@ -59,16 +58,8 @@ recipes:
     overrides:
       - classes: [Healthy]
         search: { rounds: 20, balanced: true }
-        consensus:
-          round_share: 0.8
-          thresholds: [5, 4]
-          most_frequent:
-            { abc: 775, hs: 656, de: 942, aco: 566, ga: 387, sa: 213, wca: 354, tlbo: 1559 }
+        consensus: { round_share: 0.8, thresholds: [5, 4] }
         apparent: { balanced: true }
-      - classes: [Healthy, Stage II]
-        consensus:
-          most_frequent:
-            { abc: 739, hs: 691, de: 1074, aco: 628, ga: 379, sa: 935, wca: 349, tlbo: 793 }
       - classes: [Stage I, Stage II]
         baselines: { correlation: 60 }
       - classes: [Stage I, Stage III-IV]

@@ -1,9 +1,5 @@
-# Lay this over config.yaml to run the published recipe inside outer folds, on the stages alone.
-out: results/luad_held_out # so that it does not replace the six comparisons in results/
-comparisons:
-  - [Stage I, Stage II]
-  - [Stage I, Stage III-IV]
-  - [Stage II, Stage III-IV]
+# Lay this over config.yaml to run the published recipe inside three outer folds as well.
+out: results/luad_held_out
 recipes:
   published:
-    folds: { held_out: true }
+    folds: { held_out: true, count: 3 }

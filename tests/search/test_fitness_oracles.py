@@ -1,6 +1,9 @@
 """The fast classifiers against scikit-learn, on the same folds."""
 
+from itertools import combinations
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from genequorum.classes.outcome import Classes
 from genequorum.search.fitness import make_fitness
 from genequorum.search.fitness.dt import best_split
 
@@ -135,3 +139,17 @@ def test_the_contrast_is_the_nearest_centroid_of_centred_samples(classes):
     centred = (values[genes] - values[genes].mean(axis=0)).T
     theirs = cross_val_predict(NearestCentroid(), centred, labels, cv=PredefinedSplit(folds))
     assert np.array_equal(make_fitness("contrast", values, labels, folds).predict(genes)[0], theirs)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_separability_is_one_over_one_plus_the_mean_fisher_ratio(classes):
+    values, labels, folds = cohort(8, classes=classes)
+    values[0] = 0
+    masks = np.random.default_rng(0).random((4, len(values))) < 0.3
+    by_class = pd.DataFrame(values.T.astype(float)).groupby(labels)
+    means, variances = by_class.mean().to_numpy(), by_class.var(ddof=0).to_numpy() + 1e-30
+    pairs = combinations(range(classes), 2)
+    ratios = np.mean([(means[a] - means[b]) ** 2 / variances[[a, b]].sum(0) for a, b in pairs], 0)
+    outcome = Classes(labels, np.arange(classes).astype(str))
+    found = outcome.subset_losses(values, folds, "separability", "brier", 0)(masks, None)
+    np.testing.assert_allclose(found, [1 / (1 + ratios[mask].mean()) for mask in masks], rtol=1e-6)

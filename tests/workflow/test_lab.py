@@ -38,7 +38,9 @@ def truth(reference):
 def predict(reference, tmp_path):
     def run(table, scale=None, model=reference / MODEL, **options):
         table.to_csv(tmp_path / "new.csv")
-        predict_file(model, tmp_path / "new.csv", None, tmp_path / "calls.tsv", scale, **options)
+        predict_file(
+            model, Source(expression=tmp_path / "new.csv"), tmp_path / "calls.tsv", scale, **options
+        )
         return read(tmp_path / "calls.tsv")
 
     return run

@@ -37,7 +37,7 @@ def counts(reference):
 def predict(model, tmp_path):
     def run(table, model=model):
         table.to_csv(tmp_path / "new.tsv", sep="\t")
-        predict_file(model, tmp_path / "new.tsv", None, tmp_path / "calls.tsv")
+        predict_file(model, Source(expression=tmp_path / "new.tsv"), tmp_path / "calls.tsv")
         return read(tmp_path / "calls.tsv").set_index("sample")
 
     return run
@@ -131,12 +131,12 @@ def test_a_damaged_model_gives_no_call(damage, tmp_path):
 
 def test_out_is_written_through_links_pipes_and_devices(model, reference, tmp_path):
     table, (plain, link, pipe) = reference.parent / "new_counts.tsv", (tmp_path / n for n in "abc")
-    predict_file(model, table, None, plain)
+    predict_file(model, Source(expression=table), plain)
     link.symlink_to(tmp_path / "target")
-    predict_file(model, table, None, link)
+    predict_file(model, Source(expression=table), link)
     assert link.is_symlink()
     os.mkfifo(pipe)
-    writer = threading.Thread(target=predict_file, args=(model, table, None, pipe))
+    writer = threading.Thread(target=predict_file, args=(model, Source(expression=table), pipe))
     writer.start()
     assert pipe.read_text() == link.read_text() == plain.read_text()
     writer.join()
@@ -169,13 +169,19 @@ def test_other_files_are_neither_models_nor_overwritten(model, reference, tmp_pa
     with pytest.raises(InputError, match="not a genequorum model"):
         load_model(reference / "results.xlsx")
     with pytest.raises(InputError, match="holds no predictions"):
-        predict_file(model, reference.parent / "counts.tsv", None, reference.parent / "counts.tsv")
+        predict_file(
+            model,
+            Source(expression=reference.parent / "counts.tsv"),
+            reference.parent / "counts.tsv",
+        )
 
 
 def test_a_model_in_format_1_gives_the_calls_that_it_always_gave(tmp_path):
     formats = ROOT / "tests" / "formats"
     predict_file(
-        formats / "model_1.json", formats / "simulated_counts.tsv", None, tmp_path / "calls.tsv"
+        formats / "model_1.json",
+        Source(expression=formats / "simulated_counts.tsv"),
+        tmp_path / "calls.tsv",
     )
     pd.testing.assert_frame_equal(read(tmp_path / "calls.tsv"), read(formats / "calls_1.tsv"))
 
@@ -197,7 +203,7 @@ def test_an_array_model_reads_a_series_matrix_by_its_chosen_probes(shared, tmp_p
     genequorum("run", write_study(tmp_path, source=source, cohort=cohort, comparisons="all"))
     (model,) = (tmp_path / "results" / "models" / "panel").iterdir()
     assert all(gene.gene.endswith("_at") for gene in load_model(model).genes)
-    predict_file(model, matrix, None, tmp_path / "calls.tsv")
+    predict_file(model, Source(expression=matrix), tmp_path / "calls.tsv")
     calls = read(tmp_path / "calls.tsv").set_index("sample")["prediction"]
     assert sum(load_model(model).provenance["samples"].values()) == (~unseen).sum()
     truth = whole["class"][unseen]

@@ -13,7 +13,7 @@ from genequorum.model.fitting import fit_learner
 from genequorum.model.learners import softmax
 from genequorum.outcome import Learner, Prediction, SubsetLosses
 from genequorum.ranks import rank_pairs
-from genequorum.search.fitness import make_fitness
+from genequorum.search.fitness import CRITERIA, make_criterion, make_fitness
 from genequorum.splits.folds import groups_per_class
 from genequorum.study.recipe import OperatingPoint
 
@@ -66,6 +66,8 @@ class Classes:
     ) -> SubsetLosses:
         from genequorum.search.losses import make_loss  # Numba, which only a search needs
 
+        if isinstance(fitness, str) and fitness in CRITERIA:
+            return make_criterion(fitness, values, self.labels, **own)
         classifier = make_fitness(fitness, values, self.labels, folds, seed=seed, **own)
         loss_of = make_loss(loss, self.labels, folds)
         return lambda masks, parents: loss_of(*classifier.predict_each(masks, parents)).tolist()

@@ -79,6 +79,7 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
         ] = None,
         batch: Annotated[str | None, Option(help="The column that names batches.")] = None,
         genes: Annotated[Path | None, Option(help="Gene ids, symbols and types.")] = None,
+        transcripts: Annotated[Path | None, Option(help="A transcript-to-gene table.")] = None,
         gene_sets: Annotated[
             list[str] | None, Option(help="A GMT file, reactome, wikipathways or hallmark.")
         ] = None,
@@ -108,6 +109,7 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
                 "expression": full(expression),
                 "samples": full(samples),
                 "genes": full(genes),
+                "transcripts": full(transcripts),
             },
             "cohort": {
                 "label": label,

@@ -68,6 +68,7 @@ def init(
 ModelFile = Annotated[Path, typer.Argument(help="A file from models/ in a results folder.")]
 Expression = Annotated[Path, typer.Argument(help="The panel's genes, or a whole table.")]
 GeneTable = Annotated[Path | None, typer.Option(help="A table that names the new ids.")]
+Transcripts = Annotated[Path | None, typer.Option(help="A transcript-to-gene table.")]
 Scale = Annotated[str | None, typer.Option(help="counts, linear, log2 or ct. Default: as trained.")]
 
 
@@ -77,6 +78,7 @@ def predict(
     expression: Expression,
     out: Annotated[Path, typer.Option(help="The table of predictions to write.")],
     genes: GeneTable = None,
+    transcripts: Transcripts = None,
     scale: Scale = None,
     prevalence: Annotated[
         float | None, typer.Option(help="The positive class's share, for the probabilities.")
@@ -87,8 +89,10 @@ def predict(
 ) -> None:
     """Classify new samples with a frozen model."""
     from genequorum.cli.predict import predict_file
+    from genequorum.study.data import Source
 
-    predict_file(model, expression, genes, out, scale, prevalence, uncalibrated)
+    source = Source(expression=expression, genes=genes, transcripts=transcripts)
+    predict_file(model, source, out, scale, prevalence, uncalibrated)
 
 
 @app.command()
@@ -99,15 +103,15 @@ def calibrate(
     label: Annotated[str, typer.Option(help="The column with the classes.")],
     out: Annotated[Path, typer.Option(help="The new model to write.")],
     genes: GeneTable = None,
+    transcripts: Transcripts = None,
     scale: Scale = None,
 ) -> None:
     """Carry a model to another platform or lab, with a few labelled samples from there."""
     from genequorum.cli.predict import calibrate_file
     from genequorum.study.data import Source
 
-    calibrate_file(
-        model, Source(expression=expression, samples=samples, genes=genes), label, out, scale
-    )
+    source = Source(expression=expression, samples=samples, genes=genes, transcripts=transcripts)
+    calibrate_file(model, source, label, out, scale)
 
 
 @app.command()

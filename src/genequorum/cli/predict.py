@@ -17,25 +17,24 @@ from genequorum.study.remote import Services
 HEADER = b"sample\tprediction\tp_"
 
 
-def read_new(
-    model: FrozenModel, expression: Path, genes: Path | None, scale: str | None
-) -> NewSamples:
-    for path in filter(None, (expression, genes)):
+def read_new(model: FrozenModel, source: Source, scale: str | None) -> NewSamples:
+    for path in filter(None, (source.expression, source.samples, source.genes, source.transcripts)):
         if not path.exists():
             raise InputError(f"{path}: no such file.")
     known = model.normalisation.genes if model.normalisation else []
     features = {*model.ids, *model.symbols, *known, *model.normalisation_symbols} - {""}
-    dataset = read_source(Source(expression=expression, genes=genes), Services(), features=features)
+    dataset = read_source(
+        source.model_copy(update={"samples": None}), Services(), features=features
+    )
     for sample, why in dataset.dropped.items():
         print(f"Warning: Left out {sample}: {why}.", file=sys.stderr)
     symbols = dataset.genes["symbol"]
-    return NewSamples.of(dataset.values, symbols, scale, str(expression), dataset.undetected)
+    return NewSamples.of(dataset.values, symbols, scale, str(source.expression), dataset.undetected)
 
 
 def predict_file(
     model_file: Path,
-    expression: Path,
-    genes: Path | None,
+    source: Source,
     out: Path,
     scale: str | None = None,
     prevalence: float | None = None,
@@ -46,7 +45,7 @@ def predict_file(
             if present.read(len(HEADER)) not in (HEADER, b""):
                 raise InputError(f"{out} exists and holds no predictions. Choose another --out.")
     model = load_model(model_file)
-    calls = call_samples(model, read_new(model, expression, genes, scale), prevalence, uncalibrated)
+    calls = call_samples(model, read_new(model, source, scale), prevalence, uncalibrated)
     write_tsv(out, calls.table, digits=10, through=True)
     for note in calls.notes:
         print(f"Warning: {note}", file=sys.stderr)
@@ -69,7 +68,7 @@ def calibrate_file(
             f"{out} exists, and only a calibrated model is replaced. Choose another --out."
         )
     assert source.expression and source.samples
-    new = read_new(model, source.expression, source.genes, scale)
+    new = read_new(model, source, scale)
     names = list(new.values.columns)
     pairing = SampleTable(source.samples).pair_with(names, source.expression, 0)
     written = column(pairing.samples, label, source.samples.name).set_axis(pairing.positions)

@@ -32,6 +32,8 @@ class Source(Settings):
     """The sample table; its first column is the sample id."""
     genes: UserPath | None = None
     """A gene table with ids, symbols and, optionally, gene types."""
+    transcripts: UserPath | None = None
+    """A transcript-to-gene table. With it, transcripts are summed to genes."""
     nominal: bool = False
     """Treat every feature's values as categories, even where they are written as numbers."""
     extra_features: Values = Field(default_factory=list)

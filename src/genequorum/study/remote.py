@@ -100,7 +100,9 @@ class Services(Settings):
     geo: Address = "https://ftp.ncbi.nlm.nih.gov/geo"
     """GEO's file server, which has series matrices and curated platform tables."""
     ncbi: Address = "https://www.ncbi.nlm.nih.gov/geo"
-    """GEO's web site, which has RNA-seq counts, human genes and the other platform tables."""
+    """GEO's web site, which has RNA-seq counts and the other platform tables."""
+    gene_info: Address | None = None
+    """NCBI's human `gene_info` file. Default: its usual place on the server that `geo` names."""
     reactome: Address = "https://reactome.org/download/current/ReactomePathways.gmt.zip"
     """Reactome's zipped GMT file."""
     wikipathways: Address = "https://data.wikipathways.org/current/gmt"
@@ -112,10 +114,11 @@ class Services(Settings):
     """MSigDB's Hallmark GMT file."""
     connections: int = Field(6, ge=1, le=8)
     """Files downloaded at the same time."""
-    attempts: int = Field(6, ge=1)
-    """Tries for each request before giving up."""
+    attempts: int = Field(10, ge=1)
+    """Tries for each request before giving up. With the default waits, they span four minutes."""
     retry_seconds: float = Field(1.0, ge=0)
-    """The wait after a first failure. It doubles with each further one, up to a minute."""
+    """The wait after a first failure. It doubles with each further one, up to a minute,
+    unless the server asks for a longer one."""
 
 
 class GdcSource(Settings):

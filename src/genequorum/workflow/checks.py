@@ -4,7 +4,7 @@ from pathlib import Path
 
 from genequorum.errors import InputError
 from genequorum.rsession import require_r
-from genequorum.search.fitness import CLASSIFIERS, check_parameters, classifier_parameters
+from genequorum.search.fitness import CLASSIFIERS, CRITERIA, check_parameters, classifier_parameters
 from genequorum.search.selectors import SELECTORS, load_selector
 from genequorum.source.paths import local_files
 from genequorum.study.recipe import Steps
@@ -19,7 +19,10 @@ def check_steps(steps: Steps, study: Study) -> None:
         # Loading a selector is slow, and a bare, known name needs no more checking.
         if own or name not in SELECTORS:
             load_selector(name, own)
-    for name, own in (*steps.search.fitness.items(), *steps.final.classifiers.items()):
+    guides = dict(steps.search.fitness)
+    for name in guides.keys() & CRITERIA.keys():
+        check_parameters(name, guides.pop(name), {})
+    for name, own in (*guides.items(), *steps.final.classifiers.items()):
         if own or name not in CLASSIFIERS:
             check_parameters(name, own, classifier_parameters(name))
     for name in steps.genes.measured_in:

@@ -14,10 +14,12 @@ EVALUATION = {
     "svm": (2e-5, 3e-10, 1.5e-9, 1e-12),
     "contrast": (1e-5, 1e-9, 0.0, 0.0),
     "dt": (1e-5, 4e-8, 0.0, 0.0),
+    "separability": (1e-5, 0.0, 0.0, 0.0),
 }
 REFITTED_EVALUATION = (0.1, 1e-6, 0.0, 0.0)
 # Over all genes, an evaluation updates its parent's sums, so it costs as much as the step is long.
 GENOME_STEPS = {"sa": 0.13, "abc": 0.12, "ga": 0.6, "tlbo": 0.85, "de": 1.2, "aco": 1.5, "hs": 3}
+SELECTOR_STEP = 3e-9  # moving one gene of one candidate
 HELD_OUT_FOLD = (0.15, 5e-8)  # the panel and the baselines: fixed, and per sample x gene x class
 GRID_CELL = (1e-3, 1e-8)  # one classifier on one selector's genes, likewise
 TUNER_EVALUATION = 0.4
@@ -44,7 +46,9 @@ def search_seconds(search: Search, selector: str, fitness: str, shape: Shape) ->
         kept *= GENOME_STEPS.get(selector, 1)
     rates = EVALUATION.get(fitness, REFITTED_EVALUATION)
     terms = (1, seen * kept, seen**2, seen**2 * kept)
-    return search.evaluations * sum(rate * term for rate, term in zip(rates, terms, strict=True))
+    scoring = sum(rate * term for rate, term in zip(rates, terms, strict=True))
+    moving = SELECTOR_STEP * (search.pool_size or shape.genes) * GENOME_STEPS.get(selector, 1)
+    return search.evaluations * (scoring + moving)
 
 
 def scoring_seconds(recipe: Recipe, shape: Shape) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from genequorum.errors import InputError
 if TYPE_CHECKING:
     import numpy as np
 
+    from genequorum.outcome import SubsetLosses
     from genequorum.search.fitness.base import Fitness
 
 # name: (class, default parameters). A class is ours, in this package, or scikit-learn's.
@@ -24,6 +25,8 @@ CLASSIFIERS: dict[str, tuple[str, dict[str, Any]]] = {
     "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
     "mlp": ("sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": 16, "solver": "lbfgs"}),
 }
+# name: function. These give a loss without predicting any sample, so they only guide searches.
+CRITERIA = {"separability": ".separability.separability"}
 ON_THE_SHARED_SCALE = ("contrast",)  # a search centres the genes for these, and does not scale them
 
 
@@ -34,6 +37,11 @@ def classifier_parameters(name: str) -> dict[str, Any]:
         return dict(defaults)
     signature = inspect.signature(_scikit_learn_class(path))
     return {key: value.default for key, value in signature.parameters.items()} | defaults
+
+
+def make_criterion(name: str, *data: Any, **parameters: Any) -> SubsetLosses:
+    check_parameters(name, parameters, {})
+    return _import(CRITERIA[name])(*data)
 
 
 def make_fitness(
@@ -73,7 +81,8 @@ def _look_up(name: str) -> tuple[str, dict[str, Any]]:
         return name, {}
     raise InputError(
         f"Unknown classifier {name!r}. Choose from {', '.join(CLASSIFIERS)}, or name a "
-        "scikit-learn class such as sklearn.linear_model.RidgeClassifier."
+        "scikit-learn class such as sklearn.linear_model.RidgeClassifier. A search's `fitness` "
+        f"may also be {', '.join(CRITERIA)}."
     )
 
 
