@@ -28,6 +28,7 @@ rule all:
     input:
         "report.html",
         "results.xlsx",
+        gene_sets_to_retry(),
 
 
 onstart:

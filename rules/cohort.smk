@@ -20,6 +20,7 @@ rule download:
         "../envs/r.yaml"
         if any(own.gdc and own.gdc.client != "api" for own in STUDY.sources())
         else PYTHON
+    threads: 0  # it waits for a network, perhaps for minutes, and must not keep a core from work
     resources:
         mem_mb=500,
     params:
@@ -93,7 +94,6 @@ checkpoint plan:
         samples=SAMPLES,
         record=rules.normalise.output.record,
         external=external_genes(STUDY.validation),
-        gene_sets=GENE_SETS,
     output:
         PLAN,
     log:

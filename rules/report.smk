@@ -1,26 +1,29 @@
 # Enrich, draw, gather the tables and write the report.
 
 
+# Pathways, by over-representation and by rank. Only this step waits for a gene-set library.
 rule enrich:
     input:
-        results=each_unit(f"{UNIT}/results"),
+        results=f"{UNIT}/results",
+        matrix=MATRIX,
+        comparison=COMPARISON,
         genes=GENES,
         downloads=GENE_SETS,
     output:
-        layout.table_paths(layout.OF_PATHWAYS),
-        notes="work/enrichment.json",
+        directory(f"{UNIT}/pathways"),
     log:
-        "work/logs/enrich.log",
+        f"{LOG}/enrich.log",
     benchmark:
-        "work/times/enrich.tsv"
+        f"{TIME}/enrich.tsv"
     priority: 2 * AFTER_SEARCHES
     conda:
         PYTHON
-    threads: share("libraries")
+    threads: share("enrich")
     resources:
-        **needs("libraries"),
+        **needs("enrich"),
     params:
         enrichment=given(dump(STUDY.enrichment)),
+        seed=seed_of,
         files=gene_set_files,
         code=code("enrich"),
     script:
@@ -105,11 +108,10 @@ rule figures:
 rule gather:
     input:
         rules.describe_cohort.output,
-        PATHWAYS,
         results=each_unit(f"{UNIT}/results"),
         cohort="work/cohort/cohort.json",
         normalisation=rules.normalise.output.record,
-        enrichment=rules.enrich.output.notes if PATHWAYS else [],
+        pathways=each_unit(f"{UNIT}/pathways") if PATHWAYS else [],
     output:
         [
             (
@@ -124,6 +126,7 @@ rule gather:
             )
             for name, path in zip(GATHERED, layout.table_paths(GATHERED))
         ],
+        PATHWAYS,
         about=layout.ABOUT,
     log:
         "work/logs/gather.log",

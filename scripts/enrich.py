@@ -2,21 +2,24 @@ from pathlib import Path
 
 from harness import job
 
+import numpy as np
 import pandas as pd
 
-from genequorum.artifacts import write_json
-from genequorum.enrich.run import enrich_lists
-from genequorum.results.gather import gather, mark_support
-from genequorum.results.load import write_tables
+from genequorum.artifacts import read_json, write_json
+from genequorum.classes.outcome import Classes
+from genequorum.enrich.pathways import load_pathways
+from genequorum.results.load import load_results, write_tables
+from genequorum.results.pathways import pathway_tables
+from genequorum.splits.comparison import Comparison
 from genequorum.study.remote import Enrichment, Services
 
 with job(snakemake):
-    lists, verdicts = gather(snakemake.input.results, ["gene_lists", "verdicts"]).values()
-    settings, services = (
-        Enrichment(**snakemake.params.enrichment),
-        Services(**snakemake.config["services"]),
-    )
-    found = enrich_lists(lists, pd.read_parquet(snakemake.input.genes), settings, services)
-    tables = {"enrichment": found.table, "biomarkers": found.biomarkers}
-    write_tables(Path(), {name: mark_support(own, verdicts) for name, own in tables.items()})
-    write_json(snakemake.output.notes, found.notes)
+    files, params, out = snakemake.input, snakemake.params, Path(snakemake.output[0])
+    settings, services = Enrichment(**params.enrichment), Services(**snakemake.config["services"])
+    missing = read_json(files.downloads[0]) if files.downloads else {}
+    pathways = load_pathways(pd.read_parquet(files.genes), settings, services, missing)
+    (result,) = load_results(files.results).comparisons
+    data = (Comparison.load(files.comparison, Classes), np.load(files.matrix, mmap_mode="r"))
+    tables = pathway_tables(result, *data, pathways, settings.alpha, params.seed)
+    write_tables(out, tables, recipe=result.recipe, comparison=result.comparison)
+    write_json(out / "about.json", {"enrichment": pathways.notes, "missing_gene_sets": missing})

@@ -4,17 +4,21 @@ from harness import job
 
 from genequorum.artifacts import read_json, write_json
 from genequorum.results.gather import gather
+from genequorum.results.layout import OF_PATHWAYS
 from genequorum.results.load import write_tables
 from genequorum.workflow.ownership import remove_outdated
 
 with job(snakemake):
     files, params, out = snakemake.input, snakemake.params, Path()
     write_tables(out, gather(files.results, params.gathered))
+    write_tables(out, gather(files.pathways, OF_PATHWAYS))
     about = {
         "cohort": read_json(files.cohort),
         "normalisation": read_json(files.normalisation),
-        "enrichment": read_json(files.enrichment) if files.enrichment else [],
+        "enrichment": [],
+        "missing_gene_sets": {},
     }
+    about |= read_json(Path(files.pathways[0], "about.json")) if files.pathways else {}
     write_json(snakemake.output.about, about)
     units = ["/".join(Path(folder).parts[-3:-1]) for folder in files.results]
     remove_outdated(out, params.tables, units, params.frozen)

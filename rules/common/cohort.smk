@@ -15,6 +15,12 @@ DIGESTS = Path("work/digests.json")
 GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_libraries() else []
 
 
+def gene_sets_to_retry():
+    """As a target, the download runs again, and so does all that follows from it."""
+    about = Path(layout.ABOUT)
+    return GENE_SETS if about.exists() and read_json(about).get("missing_gene_sets") else []
+
+
 def cohort_of(wildcards):
     """The study's own cohort, or one of its external cohorts."""
     name = wildcards.get("external")
@@ -35,7 +41,7 @@ def wanted_downloads(wildcards):
         sources = [STUDY.source] if STUDY.source.expression else []
         return {"sources": [dump(own) for own in sources], "enrichment": dump(STUDY.enrichment)}
     external = wildcards.what.partition(".")[2]
-    return {"sources": [dump(cohort_of({"external": external}).source)], "enrichment": {}}
+    return {"sources": [dump(cohort_of({"external": external}).source)]}
 
 
 def reading(wildcards):

@@ -12,6 +12,7 @@ NEEDS = {
     "search": (500, 10, 0.2, 10),
     "genome": (1000, 10, 12, 10),
     "evaluate": (900, 60, 14, 240),
+    "enrich": (1200, 15, 6, 30),
     "libraries": (1200, 15, 0, 0),
 }
 SLACK = 10  # times a job's expected work, for slower nodes

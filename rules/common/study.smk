@@ -41,7 +41,8 @@ def start_run():
         claim(Path.cwd())
         if not STUDY_FILES[0].match(RESOLVED):  # the command line knows the user's own files
             adopt(STUDY, STUDY_FILES)
-        check_r(STUDY)
+        if not workflow.deployment_settings.deployment_method:  # else the jobs bring their own R
+            check_r(STUDY)
     except InputError as error:
         sys.exit(f"Error: {error}")
     remove_scratch(Path.cwd())

@@ -1,5 +1,6 @@
 import gzip
 import re
+from types import SimpleNamespace
 
 import gseapy
 import numpy as np
@@ -11,13 +12,14 @@ from loopback.geo import add_human_genes
 from pandas.testing import assert_frame_equal
 from scipy.stats import false_discovery_control, hypergeom
 
+from genequorum.enrich import run
 from genequorum.enrich.gene_sets import (
     check_gene_sets,
     pathways_of_interest,
     plain_name,
     read_gmt,
 )
-from genequorum.enrich.run import COLUMNS, enrich_lists
+from genequorum.enrich.pathways import load_pathways
 from genequorum.errors import InputError
 from genequorum.source.fetch import fetch_all
 from genequorum.study.data import Source
@@ -39,17 +41,24 @@ def gmt(names, sets=SETS):
 
 
 def listing(genes, name="panel"):
-    return pd.DataFrame({"recipe": "r", "comparison": "c", "gene_list": name, "gene": list(genes)})
+    return pd.DataFrame({"gene_list": name, "gene": list(genes)})
+
+
+def enrich_lists(lists, genes, settings, services):
+    pathways = load_pathways(genes, settings, services)
+    found = run.enrich(lists, [], None, pathways, settings.alpha)
+    table = found["enrichment"].reset_index(drop=True)
+    return SimpleNamespace(table=table, biomarkers=found["biomarkers"], notes=pathways.notes)
 
 
 @pytest.fixture
 def enrich(tmp_path, services):
-    def run(library, genes=GENES, rows=range(8), **settings):
+    def on(library, genes=GENES, rows=range(8), **settings):
         (tmp_path / "sets.gmt").write_bytes(library)
         settings = Enrichment(gene_sets=tmp_path / "sets.gmt", **settings)
         return enrich_lists(listing(genes["gene"][list(rows)]), genes, settings, services)
 
-    return run
+    return on
 
 
 subsets = st.sets(st.integers(0, N - 1), min_size=1, max_size=60)
@@ -73,7 +82,9 @@ def test_statistics_equal_scipy(tmp_path_factory, sets, lists):
         )[overlap > 0]
         found = table[table["gene_list"] == str(number)].set_index("pathway")
         assert sorted(found.index) == sorted(expected.index)
-        np.testing.assert_allclose(found.loc[expected.index, expected.columns], expected, rtol=1e-9)
+        np.testing.assert_allclose(
+            found.loc[expected.index, expected.columns].astype(float), expected, rtol=1e-9
+        )
 
 
 def test_a_planted_pathway_gives_biomarkers(enrich, tmp_path):
@@ -134,8 +145,8 @@ MOUSE = GENES.assign(symbol=np.char.capitalize(SYMBOLS))
 @pytest.mark.parametrize(
     ("library", "genes", "rows", "why"),
     [
-        (SYMBOLS, GENES, [], "no genes were selected"),
-        (SYMBOLS, GENES, [199], "No pathway is enriched"),
+        (SYMBOLS, GENES, [], "were tested"),
+        (SYMBOLS, GENES, [199], "were tested"),
         (SYMBOLS, MOUSE, range(8), "as for mouse"),
         (SYMBOLS, GENES.assign(symbol=""), range(8), "Give a gene table"),
         (ENTREZ, GENES, range(8), "enrichment: gene_table"),
@@ -145,7 +156,7 @@ MOUSE = GENES.assign(symbol=np.char.capitalize(SYMBOLS))
 def test_nothing_found_gives_a_header_and_the_reason(enrich, library, genes, rows, why):
     result = enrich(gmt(library), genes, rows)
     assert result.table.empty and result.biomarkers.empty
-    assert list(result.table) == list(COLUMNS)
+    assert list(result.table) == run.OVERLAP_COLUMNS.split()
     assert why in " ".join(result.notes)
 
 

@@ -4,6 +4,21 @@ import gzip
 
 import pandas as pd
 
+GENE_INFO = [
+    *(
+        "#tax_id",
+        "GeneID",
+        "Symbol",
+        "LocusTag",
+        "Synonyms",
+        "dbXrefs",
+        "chromosome",
+        "map_location",
+    ),
+    *("description", "type_of_gene", "Symbol_from_nomenclature_authority"),
+    *("Full_name_from_nomenclature_authority", "Nomenclature_status", "Other_designations"),
+    *("Modification_date", "Feature_type"),
+]
 NCBI_FILE = "/ncbi/download/?type=rnaseq_counts&{}format=file&file={}"
 
 
@@ -53,6 +68,12 @@ def add_counts(server, accession, counts):
 
 def add_human_genes(server, rows):
     """Each row is an Entrez id, a symbol, a type and an Ensembl id."""
-    table = pd.DataFrame(rows, columns=["GeneID", "Symbol", "GeneType", "EnsemblGeneID"])
+    genes = pd.DataFrame(rows, columns=["GeneID", "Symbol", "type_of_gene", "Ensembl"])
+    links = ("MIM:1|HGNC:HGNC:5|Ensembl:" + genes.pop("Ensembl") + "|AllianceGenome:HGNC:5").fillna(
+        "-"
+    )
+    table = genes.assign(dbXrefs=links, **{"#tax_id": 9606}).reindex(
+        columns=GENE_INFO, fill_value="-"
+    )
     content = gzip.compress(table.to_csv(sep="\t", index=False).encode(), 1)
-    server.files[NCBI_FILE.format("", "Human.GRCh38.p13.annot.tsv.gz")] = content
+    server.files["/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz"] = content

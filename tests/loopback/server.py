@@ -19,7 +19,8 @@ class Loopback(ThreadingHTTPServer):
 
     `files` maps a path, with its query, to bytes. `apis` maps a path's start to a function of
     (rest of the path, parameters) that returns bytes, JSON or None. `faults` maps a path to what
-    its next requests suffer: a status, "reset", "cut", "short", "corrupt", "html" or "hang".
+    its next requests suffer: a status, a status with its Retry-After,
+    "reset", "cut", "short", "corrupt", "html" or "hang".
     """
 
     daemon_threads = True
@@ -45,6 +46,12 @@ class Loopback(ThreadingHTTPServer):
         names = ["gdc", "geo", "ncbi", "reactome", "wikipathways", "hallmark"]
         addresses = {name: f"{self.url}/{name}" for name in names}
         return {**addresses, "cache": str(cache), "retry_seconds": 0}
+
+    def wait_for(self, path):
+        """Hold a reply back until a file exists."""
+        while not (path.exists() or self.closing.wait(0.1)):
+            pass
+        return True
 
     def add_folder(self, folder, files):
         links = "".join(f'<a href="{name}">{name}</a>\n' for name in files)
@@ -78,6 +85,7 @@ class Handler(BaseHTTPRequestHandler):
         server, path = self.server, urlsplit(self.path).path
         server.log.append(path)
         fault = server.faults[path].pop(0) if server.faults[path] else None
+        fault, retry_after = fault if isinstance(fault, tuple) else (fault, None)
         body, status = server.files.get(self.path), 200
         for start, api in server.apis.items():
             if path.startswith(start):
@@ -97,6 +105,8 @@ class Handler(BaseHTTPRequestHandler):
         }.get(fault, body)
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.end_headers()
         self.wfile.write(body[:half] if fault in ("cut", "hang") else body)
         if fault == "hang":

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from loopback.geo import add_human_genes
+from loopback.geo import GENE_INFO, add_human_genes
 
 from genequorum.errors import InputError
 from genequorum.source.annotation import annotate
@@ -74,6 +74,22 @@ def test_annotation_is_downloaded_and_used_only_on_request(server, services, tmp
     for ids in ([f"{TP53}.1"], ["7157"]):
         assert list(annotate(dataset(ids), None, asking).genes["symbol"]) == ["TP53"]
         assert list(annotate(dataset(ids), None, services).genes["symbol"]) == [""]
+
+
+def test_ncbis_gene_info_gives_official_symbols_for_each_ensembl_id(tmp_path, services):
+    rows = [
+        ["9606", "7157", "TP53", "-", "P53", f"MIM:191170|Ensembl:{TP53}|Ensembl:{NOVEL}", "17"],
+        ["9606", "4535", "ND1", "-", "-", f"Ensembl:{EGFR}", "MT"],
+        ["9606", "100", "LOC100", "-", "-", "-", "1"],
+    ]
+    rest = [["protein-coding", "TP53"], ["protein-coding", "MT-ND1"], ["ncRNA", "-"]]
+    lines = [[*a, "-", 'a 5" end', *b, *"-----"] for a, b in zip(rows, rest, strict=True)]
+    table = tmp_path / "Homo_sapiens.gene_info"
+    table.write_text("".join("\t".join(cells) + "\n" for cells in [GENE_INFO, *lines]))
+    by_ensembl = annotate(dataset([TP53, EGFR, NOVEL]), table, services).genes
+    assert by_ensembl["symbol"].tolist() == ["TP53", "MT-ND1", "TP53"]
+    by_entrez = annotate(dataset(["7157", "100"]), table, services).genes
+    assert by_entrez.to_numpy().tolist() == [["TP53", "protein_coding"], ["LOC100", "ncRNA"]]
 
 
 def test_row_numbers_are_not_entrez_ids(services):

@@ -3,7 +3,10 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,7 @@ from loopback.simulated import EXPECTED, RECURRENCE, project
 from pandas.testing import assert_frame_equal
 
 from genequorum.errors import InputError
+from genequorum.source.downloads import attempt_each
 from genequorum.source.fetch import fetch_all
 from genequorum.source.gdc.read import read_gdc
 from genequorum.study.data import Source
@@ -84,9 +88,46 @@ def test_passing_faults_are_retried(gdc, server, services, fault):
     assert {server.log.count(path) for path in paths} == {3}
 
 
-def test_a_lasting_wrong_checksum_stops_and_the_rerun_fetches_only_the_rest(gdc, server, services):
+def test_a_server_is_given_the_wait_that_it_asks_for(gdc, server, services, monkeypatch):
+    waits = []
+    monkeypatch.setattr("tenacity.nap.time.sleep", waits.append)
+    date = formatdate(time.time() + 200, usegmt=True)
+    server.faults["/gdc/status"] = [(429, "90"), (503, date), (503, "soon"), *[500] * 6]
+    fetch(services.model_copy(update={"retry_seconds": 1}))
+    assert waits == [90, pytest.approx(200, abs=30), 4, 8, 16, 32, 60, 60, 60]
+
+
+def test_a_dead_server_is_not_asked_for_every_file(services):
+    def refuse(key):
+        asked.append(key)
+        time.sleep(0.01)
+        raise InputError("down")
+
+    asked = []
+    attempt_each({key: partial(refuse, key) for key in range(600)}, services)
+    assert len(asked) < 300
+
+
+def test_the_gdcs_warnings_are_shown_and_kept(gdc, server, services, capsys):
+    def warning(path, parameters):
+        reply = gdc(path, parameters)
+        return (
+            reply | {"warnings": {"fields": "unrecognized values: [x]"}}
+            if path == "files"
+            else reply
+        )
+
+    server.apis["/gdc/"] = warning
+    fetch(services)
+    assert "`fields` for files: unrecognized values: [x]" in capsys.readouterr().err
+    assert "unrecognized" in (services.cache / "gdc/TCGA-TEST/listing.json").read_text()
+
+
+def test_a_lasting_wrong_checksum_spares_the_other_files_and_the_rerun_fetches_the_rest(
+    gdc, server, services
+):
     services = services.model_copy(update={"connections": 1})
-    last = wanted_ids(gdc)[-1]
+    last = wanted_ids(gdc)[0]
     server.faults[f"/gdc/data/{last}"] = ["corrupt"] * services.attempts
     with pytest.raises(InputError, match=f"{last}.*checksum.*same command again"):
         fetch(services)

@@ -40,8 +40,13 @@ def check(request: Request) -> None:
 def fetch(request: Request) -> None:
     """Only download. After this, the study runs without a network."""
     from genequorum.source.fetch import fetch_all
+    from genequorum.workflow.checks import check_r
 
     study = request.load()
+    try:
+        check_r(study)
+    except InputError as error:  # the cache may be meant for another machine
+        print(f"Warning: the study cannot run here. {error}", file=sys.stderr)
     fetch_all(study.sources(), study.enrichment, study.services)
     print(f"All that this study downloads is in {study.services.cache}")
 

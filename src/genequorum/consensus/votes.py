@@ -41,6 +41,15 @@ class Ballot:
             distribution = np.convolve(distribution, [1 - chance, chance])
         return distribution * len(self.pool)
 
+    def beyond_chance(self) -> np.ndarray:
+        """Whether more genes have at least 0, 1, 2 ... votes than random voters would give."""
+        from scipy.special import bdtrc  # slow to import, and the vote itself can spare it
+
+        expected = self.expected_counts()
+        observed = np.bincount(self.votes(), minlength=len(expected))
+        found, chance = (own[::-1].cumsum()[::-1] for own in (observed, expected / len(self.pool)))
+        return bdtrc(found - 1, len(self.pool), chance.clip(0, 1)) <= 0.05
+
 
 def rounds_of(selections: Sequence[Selection]) -> dict[tuple[str, str], list[np.ndarray]]:
     """The genes of each round, by selector and classifier."""

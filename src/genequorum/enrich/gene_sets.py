@@ -1,6 +1,7 @@
 """Gene-set libraries in GMT format, and the list of pathways of interest."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,8 +32,10 @@ def check_gene_sets(settings: Enrichment) -> None:
     pathways_of_interest(settings)
 
 
-def load_libraries(settings: Enrichment, services: Services) -> list[Library]:
-    entries = list(dict.fromkeys(settings.gene_sets))
+def load_libraries(
+    settings: Enrichment, services: Services, missing: Collection[str] = ()
+) -> list[Library]:
+    entries = [entry for entry in dict.fromkeys(settings.gene_sets) if entry not in missing]
     names = [re.sub(r"(\.(gmt|txt|gz|zip))+$", "", Path(entry).name) for entry in entries]
     libraries = []
     for entry, name in zip(entries, names, strict=True):

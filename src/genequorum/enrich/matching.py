@@ -49,8 +49,8 @@ def _translation(settings: Enrichment, services: Services, wanted: bool) -> pd.D
     if settings.gene_table:
         return read_gene_table(settings.gene_table)
     named = settings.named_libraries()
-    fetched = named and wanted and Cache(services).receipt(HUMAN_GENES)
-    if fetched or services.annotation or "wikipathways" in named:
+    asked = (named and wanted) or "wikipathways" in named
+    if services.annotation or (asked and Cache(services).intact(HUMAN_GENES)):
         return human_genes(services)
     return None
 

@@ -1,133 +1,91 @@
-"""Over-representation of pathways in many gene lists."""
+"""The pathways and biomarkers of one comparison, from both tests."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
-from gseapy.stats import calc_pvalues
-from scipy import sparse
-from scipy.stats import false_discovery_control
 
-from genequorum.enrich.gene_sets import load_libraries, pathways_of_interest, plain_name
-from genequorum.enrich.matching import Background, background_of, membership
-from genequorum.study.remote import Enrichment, Services
+from genequorum.enrich.overlap import over_representation
+from genequorum.enrich.pathways import Pathways
 
-LIST = ["recipe", "comparison", "gene_list"]
-COLUMNS = {
-    **dict.fromkeys([*LIST, "library", "pathway"], object),
-    **dict.fromkeys(["overlap", "pathway_size", "list_size"], int),
-    **dict.fromkeys(["odds_ratio", "p_value", "p_adjusted"], float),
-    **dict.fromkeys(["significant", "of_interest"], bool),
-    "genes": object,
-}
-BIOMARKER_COLUMNS = [*LIST, "gene", "symbol", "pathways"]
+OVERLAP_COLUMNS = (
+    "gene_list library pathway overlap pathway_size list_size odds_ratio p_value p_adjusted "
+    "significant of_interest genes"
+)
+RANKED_COLUMNS = (
+    "library pathway pathway_size in_class direction enrichment_score normalised_score p_genes p_outcomes "
+    "p_value p_adjusted significant of_interest panel_genes consensus_genes leading_edge"
+)
+BIOMARKER_COLUMNS = "gene_list gene symbol pathways test"
 
 
-@dataclass
-class EnrichmentResult:
-    table: pd.DataFrame
-    """A row for each list and tested set that overlap, best first within a list."""
-    biomarkers: pd.DataFrame
-    """The genes of each list that lie in enriched pathways of interest."""
-    notes: list[str]
+def table_of(parts: Iterable[pd.DataFrame], columns: str) -> pd.DataFrame:
+    filled = [own for own in parts if len(own)] or [pd.DataFrame(columns=columns.split())]
+    return pd.concat(filled)[columns.split()].astype({"significant": bool, "of_interest": bool})
 
 
-def enrich_lists(
-    lists: pd.DataFrame, genes: pd.DataFrame, settings: Enrichment, services: Services
-) -> EnrichmentResult:
-    """Test every list in `lists` against the background `genes`.
+def enrich(
+    lists: pd.DataFrame,
+    panel: Collection[str],
+    ranked: pd.DataFrame | None,
+    pathways: Pathways,
+    alpha: float,
+) -> dict[str, pd.DataFrame]:
+    """`lists` has a `gene_list` and a `gene` in each row. `ranked` is that test's table, if any.
 
     A list's p-values are adjusted over all sets that it was tested on, in every library together,
     including those that it does not overlap.
     """
-    tables, biomarkers = [], []
-    if not settings.gene_sets:
-        notes = ["No pathways were tested: the study names no gene sets."]
-    elif lists.empty:
-        notes = ["No pathways were tested: no genes were selected."]
-    else:
-        background = background_of(genes, settings, services)
-        sets, matrix, notes = _testable_sets(settings, services, background)
-        for names, listed in lists.groupby(LIST, sort=True)["gene"] if len(sets) else []:
-            rows = background.rows[background.rows.index.isin(listed.astype(str))]
-            table = _test_list(np.unique(rows["position"]), sets, matrix, background)
-            table["significant"] = table["p_adjusted"] <= settings.alpha
-            tables.append(table.assign(**dict(zip(LIST, names, strict=True))))
-            biomarkers += [(*names, *row) for row in _biomarkers(table, matrix, rows)]
-        if tables and not any(table["significant"].any() for table in tables):
-            notes.append(f"No pathway is enriched in any list at adjusted p ≤ {settings.alpha:g}.")
-    filled = [table for table in tables if len(table)] or [pd.DataFrame(columns=list(COLUMNS))]
-    table = pd.concat(filled, ignore_index=True)[list(COLUMNS)].astype(COLUMNS)
-    return EnrichmentResult(table, pd.DataFrame(biomarkers, columns=BIOMARKER_COLUMNS), notes)
-
-
-def _testable_sets(
-    settings: Enrichment, services: Services, background: Background
-) -> tuple[pd.DataFrame, sparse.csr_array, list[str]]:
-    """The sets within the size limits, their members, and a note on each library."""
-    frames, blocks, notes = [], [], []
-    total = len(background.names)
-    for library in load_libraries(settings, services):
-        matrix, remedy = membership(library, background)
-        sizes, matched = np.diff(matrix.indptr), len(np.unique(matrix.indices))
-        kept = np.flatnonzero((sizes >= settings.min_size) & (sizes <= settings.max_size))
-        sets = {"library": library.name, "pathway": list(library.sets), "pathway_size": sizes}
-        frames.append(pd.DataFrame(sets).iloc[kept])
-        blocks.append(matrix[kept])
-        members = len(set().union(*library.sets.values()))
-        note = (
-            f"{library.name}: {matched:,} of the {total:,} genes that passed the filter "
-            f"({matched / total:.1%}) are among its {members:,} genes; {len(kept):,} of its "
-            f"{len(sizes):,} sets hold {settings.min_size} to {settings.max_size} of them and "
-            "were tested."
+    by_list = (
+        dict(iter(lists.groupby("gene_list", sort=False)["gene"])) if len(pathways.sets) else {}
+    )
+    tests = (
+        over_representation(pathways.positions(genes), pathways).assign(gene_list=name)
+        for name, genes in by_list.items()
+    )
+    overlaps = table_of(
+        (own.assign(significant=own["p_adjusted"] <= alpha) for own in tests), OVERLAP_COLUMNS
+    )
+    if ranked is not None:
+        voted = lists["gene"][lists["gene_list"] != "panel"]
+        ranked = ranked.assign(
+            significant=ranked["p_adjusted"] <= alpha,
+            panel_genes=pathways.named_members(ranked.index, pathways.positions(panel)),
+            consensus_genes=pathways.named_members(ranked.index, pathways.positions(voted)),
         )
-        notes.append(f"{note} {remedy}" if matched < 0.1 * min(members, total) else note)
-    tested = pd.concat(frames, ignore_index=True)
-    wanted = pathways_of_interest(settings)
-    plain = tested["pathway"].map(plain_name)
-    tested["of_interest"] = plain.isin(wanted)
-    if wanted:
-        found = len(wanted.intersection(plain))
-        notes.append(
-            f"{found} of the {len(wanted)} pathways of interest are among the tested sets."
-        )
-    return tested, sparse.vstack(blocks, format="csr"), notes
-
-
-def _test_list(
-    listed: np.ndarray, sets: pd.DataFrame, matrix: sparse.csr_array, background: Background
-) -> pd.DataFrame:
-    listed = listed[np.argsort(background.names[listed])]
-    hits = matrix[:, listed].sorted_indices()
-    table = sets.assign(overlap=np.diff(hits.indptr), list_size=len(listed))
-    table = table[table["overlap"] > 0].copy()
-
-    # Sets of equal size and overlap have equal statistics, so gseapy tests one of each.
-    shapes = table.groupby(["overlap", "pathway_size"]).ngroup()
-    examples = {
-        shape: matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()
-        for row, shape in shapes.drop_duplicates().items()
+    ranked = table_of([] if ranked is None else [ranked], RANKED_COLUMNS)
+    rows = []
+    for name, genes in by_list.items():
+        both = {"overlap": overlaps[overlaps["gene_list"] == name], "ranked": ranked}
+        rows += [(name, *row) for row in biomarkers(genes, both, pathways)]
+    return {
+        "enrichment": overlaps,
+        "ranked_enrichment": ranked,
+        "biomarkers": pd.DataFrame(rows, columns=BIOMARKER_COLUMNS.split()),
     }
-    tests = list(calc_pvalues(listed.tolist(), examples, len(background.names)))
-    _, p_values, odds_ratios, *_ = tests or [(), (), ()]
-    table["p_value"] = np.clip(p_values, 0, 1)[shapes]
-    table["odds_ratio"] = np.array(odds_ratios)[shapes]
-
-    # gseapy's own correction leaves out the sets without overlap, which makes it too lenient.
-    everything = table["p_value"].reindex(sets.index, fill_value=1.0)
-    table["p_adjusted"] = false_discovery_control(everything)[table.index]
-    names = background.names[listed][hits.indices]
-    table["genes"] = [";".join(names[hits.indptr[i] : hits.indptr[i + 1]]) for i in table.index]
-    return table.sort_values(["p_value", "library", "pathway"])
 
 
-def _biomarkers(
-    table: pd.DataFrame, matrix: sparse.csr_array, rows: pd.DataFrame
-) -> list[tuple[str, str, str]]:
-    chosen = table[table["significant"] & table["of_interest"]]
-    inside = matrix[chosen.index.to_numpy()][:, rows["position"].to_numpy()].toarray() > 0
-    pathways = chosen["pathway"].to_numpy()
+def biomarkers(
+    genes: Collection[str], tests: dict[str, pd.DataFrame], pathways: Pathways
+) -> list[tuple[str, ...]]:
+    """The genes that lie in an enriched pathway of interest, with those pathways and the tests."""
+    enriched = pd.concat(
+        {
+            name: own["pathway"][own["significant"] & own["of_interest"]]
+            for name, own in tests.items()
+        }
+    )
+    found_by, sets = (enriched.index.get_level_values(level).to_numpy() for level in (0, 1))
+    rows = pathways.background.rows[pathways.background.rows.index.isin(genes)]
+    inside = pathways.members[sets.astype(int)][:, rows["position"].to_numpy()].toarray() > 0
     return sorted(
-        (rows.index[i], rows["symbol"].iloc[i], ";".join(dict.fromkeys(pathways[inside[:, i]])))
-        for i in np.flatnonzero(inside.any(axis=0))
+        (
+            rows.index[at],
+            rows["symbol"].iloc[at],
+            *(
+                ";".join(dict.fromkeys(own[inside[:, at]]))
+                for own in (enriched.to_numpy(), found_by)
+            ),
+        )
+        for at in np.flatnonzero(inside.any(axis=0))
     )

@@ -21,6 +21,8 @@ REFERENCES = {
     "Nogueira et al. 2018": "On the stability of feature selection algorithms. JMLR 18(174):1–54.",
     "Holm 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics 6:65–70.",
+    "Subramanian et al. 2005": "Gene set enrichment analysis: a knowledge-based approach for "
+    "interpreting genome-wide expression profiles. PNAS 102:15545–15550.",
     "Fang et al. 2023": "GSEApy: a comprehensive package for performing gene set enrichment "
     "analysis in Python. Bioinformatics 39:btac757.",
 }
@@ -75,6 +77,9 @@ def search_text(recipe: Recipe, contrast: bool) -> str:
         share = "an equal number" if search.balanced else f"{search.subsample:.0%}"
         drawn = f"its own draw of {share} of each class (at most {search.max_samples:,} samples)"
     rounds = f", in {search.rounds} rounds" if search.rounds > 1 else ""
+    cost = f"the {search.inner_folds}-fold {LOSSES[search.loss]}"
+    if list(search.fitness) == ["separability"]:
+        cost = "1 / (1 + the subset's mean Fisher ratio)"
     vote = "Each search voted for its genes"
     if consensus.round_share and rounds:
         vote = f"Each selector voted for the genes of {consensus.round_share:.0%} of its rounds"
@@ -89,8 +94,8 @@ def search_text(recipe: Recipe, contrast: bool) -> str:
     return (
         f"{listed(SELECTORS[name].lower() for name in search.selectors).capitalize()} searched "
         f"{space}, with {listed(map(plain_name, search.fitness))} as fitness{rounds}. A search saw "
-        f"{drawn} and made {search.evaluations:,} evaluations of the {search.inner_folds}-fold "
-        f"{LOSSES[search.loss]}, with weight {search.size_penalty:g} on the share of genes kept. "
+        f"{drawn} and made {search.evaluations:,} evaluations of {cost}, "
+        f"with weight {search.size_penalty:g} on the share of genes kept. "
         f"{vote}, and the panel is {panel}."
     )
 
@@ -139,7 +144,10 @@ def recipe_text(recipe: Recipe, result: ComparisonResults) -> str:
 
 ENRICHMENT_TEXT = (
     "Pathways were tested for over-representation with GSEApy (Fang et al. 2023), against the "
-    "genes that passed the filters, with Benjamini–Hochberg correction over all tested sets."
+    "genes that passed the filters, with Benjamini–Hochberg correction over all tested sets. "
+    "In comparisons with signal, all genes were also ranked by t for gene set enrichment analysis "
+    "(Subramanian et al. 2005). A set's p-value is the larger of GSEA's, from permuted genes, and "
+    "that of its mean statistic under outcomes permuted by patient; it is corrected in the same way."
 )
 
 

@@ -21,6 +21,7 @@ MODELS = BASELINES | {
     "correlation": "Most correlated",
     "contrast": "Contrast",
     "logistic": "Logistic",
+    "separability": "Separability",
 }
 LEARNERS = {"forest": "Forest alone", "svm": "SVM alone", "draw": "Weighted draw"}
 ESTIMATES = {"held_out": "held-out", "apparent": "apparent"}

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from genequorum.provenance import versions
-from genequorum.report import methods, names, views
+from genequorum.report import methods, names, pathway_views, views
 from genequorum.results.load import ComparisonResults, Results
 from genequorum.study.recipe import Recipe
 from genequorum.study.schema import Study
@@ -81,6 +81,7 @@ def render_report(study: Study, tables: Results) -> str:
     }
     environment.globals |= {
         "views": views,
+        "pathway_views": pathway_views,
         "capitalised": str.capitalize,
         "names": names,
         "embed": lambda *parts: embed(

@@ -27,4 +27,7 @@ def summary_text(results: Results) -> str:
         )
     text = io.StringIO()
     Console(file=text, width=160, markup=False, emoji=False, color_system=None).print(table)
-    return "\n" + "\n".join(row.rstrip() for row in text.getvalue().splitlines())
+    rows = [row.rstrip() for row in text.getvalue().splitlines()]
+    if missing := ", ".join(results.about["missing_gene_sets"]):
+        rows.append(f"\nPathways were tested without {missing}. Run again to add what is missing.")
+    return "\n" + "\n".join(rows)

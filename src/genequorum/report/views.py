@@ -15,7 +15,6 @@ from genequorum.report.names import (
 from genequorum.results.load import ComparisonResults as Result
 
 MOST_GENES = 300
-MOST_PATHWAYS = 60
 
 
 def wide(result: Result, estimate: str, which: str) -> pd.DataFrame:
@@ -59,9 +58,9 @@ def selector_scores(result: Result, estimate: str) -> pd.DataFrame:
     return wide(result, estimate, "role in ('selector', 'fusion')")
 
 
-def grid(result: Result, estimate: str) -> pd.DataFrame:
-    """AUC by selector and classifier. A selector that kept no gene has an empty row."""
-    scores = result.models(estimate).query("role == 'selector' and variant == ''")
+def grid(result: Result, estimate: str, metric: str = "auc") -> pd.DataFrame:
+    """A metric by selector and classifier. A selector that kept no gene has an empty row."""
+    scores = result.models(estimate, metric).query("role == 'selector' and variant == ''")
     kept = result.table("voters").query("variant == ''").groupby("selector")["genes"].mean()
     table = scores.pivot(index="method", columns="classifier", values="value")
     table = table.reindex(index=kept.index, columns=scores["classifier"].unique())
@@ -81,6 +80,7 @@ def consensus_sets(result: Result, thresholds: list[int]) -> pd.DataFrame:
             "Consensus set": names,
             "Genes": own["genes_at_least"],
             "Expected from random voters": expected,
+            "Larger than chance": own["beyond_chance"].map({True: "yes", False: "no"}),
         }
     )
 
@@ -128,27 +128,6 @@ def confounders(result: Result) -> pd.DataFrame:
         "status": "Finding",
     }
     return result.table("confounders")[list(names)].rename(columns=names)
-
-
-def pathways(result: Result) -> pd.DataFrame:
-    own = result.table("enrichment")
-    own = own[own["significant"].astype(bool)].nsmallest(MOST_PATHWAYS, "p_value")
-    return pd.DataFrame(
-        {
-            "Gene list": own["gene_list"].map(model_names(result)),
-            "Library": own["library"],
-            "Pathway": own["pathway"],
-            "Overlap": own["overlap"].astype(str) + " of " + own["pathway_size"].astype(str),
-            "Adjusted p": own["p_adjusted"].map("{:.2g}".format),
-            "Genes": own["genes"].str.replace(";", ", "),
-        }
-    )
-
-
-def biomarkers(result: Result) -> pd.DataFrame:
-    own = result.table("biomarkers").head(MOST_GENES)
-    lists = own["gene_list"].map(model_names(result))
-    return pd.DataFrame({"Gene list": lists, "Gene": own["symbol"], "Pathways": own["pathways"]})
 
 
 def correlations(result: Result) -> pd.DataFrame:

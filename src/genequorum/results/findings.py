@@ -63,13 +63,16 @@ class Findings:
                 found.setdefault(model, []).append(np.array(genes, dtype=np.int64))
         return found
 
-    def gene_lists(self) -> dict[str, np.ndarray]:
-        """The consensus sets, or the panel where the recipe has none."""
+    def gene_lists(self) -> dict[str, tuple[np.ndarray, bool]]:
+        """The consensus sets, or else the panel, and whether each is larger than chance."""
         return {
-            consensus_set(votes, ballot.variant).label: ballot.at_least(votes)
+            consensus_set(votes, ballot.variant).label: (
+                ballot.at_least(votes),
+                bool(ballot.beyond_chance()[votes:][:1].any()),
+            )
             for ballot in self.ballots
             for votes in self.recipe.consensus.thresholds
-        } or {"panel": self.panel}
+        } or {"panel": (self.panel, True)}
 
 
 def load_findings(recipe: Recipe, named: str | None, normalised: Path, files: Any) -> Findings:

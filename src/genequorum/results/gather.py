@@ -1,20 +1,16 @@
 """Join the tables of all recipes and comparisons."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import pandas as pd
 
-from genequorum.results.load import load_results
+from genequorum.results.load import Results
 
 
 def gather(folders: Iterable[str], names: Iterable[str]) -> dict[str, pd.DataFrame]:
-    results, tables = [load_results(folder) for folder in folders], {}
-    for name in names:
+    results, tables = [Results(Path(folder)) for folder in folders], {}
+    for name in names if results else []:
         parts = [getattr(own, name) for own in results]
         tables[name] = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     return tables
-
-
-def mark_support(table: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Genes of an unsupported panel say so wherever they are listed."""
-    return table.merge(verdicts[["recipe", "comparison", "support"]])

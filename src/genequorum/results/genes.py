@@ -13,6 +13,20 @@ from genequorum.splits.missing import typical_values
 SEARCHED = ("selector", "classifier", "split", "round", "cost", "scored", "remembered", "skipped")
 
 
+def directions(findings: Findings, genes: np.ndarray) -> dict[str, np.ndarray]:
+    means = findings.outcome.changes(findings.samples.values[genes])[0]
+    # Several classes: the one that stands furthest from the rest.
+    contrasts = (means - means.mean(axis=0)) * len(means) / (len(means) - 1)
+    focus = np.abs(contrasts).argmax(axis=0)
+    focus[:] = focus if findings.positive is None else findings.positive
+    change = contrasts[focus, np.arange(len(genes))]
+    return {
+        "direction": np.where(change > 0, "up", "down"),
+        "in_class": findings.outcome.names[focus],
+        "change": change,
+    }
+
+
 def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFrame:
     panel, samples, ballot = findings.panel, findings.samples, findings.ballots[0]
     votes, frequency = (
@@ -22,16 +36,7 @@ def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFra
     votes[ballot.pool] = ballot.votes()
     if in_folds := findings.in_folds.get("panel"):
         frequency = selection_frequency(in_folds, len(votes))
-    targets = findings.outcome.targets.astype(np.float64)
-    means = (samples.values[panel] @ (targets / targets.sum(axis=0))).T
-    # Several classes: the one that stands furthest from the rest.
-    contrasts = (means - means.mean(axis=0)) * len(means) / (len(means) - 1)
-    focus = np.abs(contrasts).argmax(axis=0)
-    focus[:] = focus if findings.positive is None else findings.positive
-    change, forced = (
-        contrasts[focus, np.arange(len(panel))],
-        np.isin(panel, findings.comparison.forced),
-    )
+    forced, moves = np.isin(panel, findings.comparison.forced), directions(findings, panel)
     earned = ~forced
     earned[forced] = differ_alone(samples.of_genes(panel[forced]))
     described = {
@@ -42,9 +47,9 @@ def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFra
         "votes_by_chance": votes.sum() / len(ballot.pool),
         "frequency": frequency[panel],
         "frequency_by_chance": frequency.mean(),
-        "direction": np.where(change > 0, "up", "down"),
-        "in_class": findings.outcome.names[focus],
-        "log2_fold_change" if logged else "mean_difference": change,
+        "direction": moves["direction"],
+        "in_class": moves["in_class"],
+        "log2_fold_change" if logged else "mean_difference": moves["change"],
         "substitutes": substitutes(samples.values, panel, findings.genes["symbol"].to_numpy()),
         "support": support(earned & supported),
         "forced": forced,
@@ -66,7 +71,7 @@ def vote_table(ballot: Ballot) -> pd.DataFrame:
         "genes_at_least": observed[::-1].cumsum()[::-1],
         "by_chance_at_least": expected[::-1].cumsum()[::-1],
     }
-    return pd.DataFrame(counts)
+    return pd.DataFrame(counts).assign(beyond_chance=ballot.beyond_chance())
 
 
 def fold_panels(findings: Findings) -> pd.DataFrame:
@@ -88,8 +93,11 @@ def stability_table(findings: Findings) -> pd.DataFrame:
 
 def gene_tables(findings: Findings, supported: bool, logged: bool) -> dict[str, pd.DataFrame]:
     panels = panel_table(findings, supported, logged)
-    lists = {name: findings.genes.iloc[rows] for name, rows in findings.gene_lists().items()}
-    listed = pd.concat(lists, names=["gene_list"]).reset_index("gene_list")
+    lists = {
+        name: findings.genes.iloc[rows].assign(**directions(findings, rows), beyond_chance=beyond)
+        for name, (rows, beyond) in findings.gene_lists().items()
+    }
+    listed = pd.concat(lists, names=["gene_list"]).reset_index("gene_list").drop(columns="change")
     doubted = panels["gene"][panels["support"] == "unsupported"]
     voters = pd.DataFrame(
         [(b.variant, *cell, len(genes)) for b in findings.ballots for *cell, genes in b.voters],

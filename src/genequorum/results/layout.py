@@ -9,7 +9,7 @@ BY_COMPARISON = (
     *("gene_lists", "votes", "voters", "searches", "correlations"),
 )
 OF_THE_COHORT = ("cohort_classes", "dropped", "outlying_batches")
-OF_PATHWAYS = ("enrichment", "biomarkers")
+OF_PATHWAYS = ("enrichment", "ranked_enrichment", "biomarkers")
 PLOTTED = ("roc", "convergence", "pca", "panel_values")  # only in each comparison's own folder
 TABLES = (*BY_COMPARISON, *OF_THE_COHORT, *OF_PATHWAYS, "validation", *PLOTTED)
 ABOUT = "tables/about.json"

@@ -17,13 +17,15 @@ TEXT = (
     *("recipe", "comparison", "cohort", "sample", "patient", "confounder", "name", "reason"),
     *("model", "method", "classifier", "variant", "selector", "fitness", "library", "pathway"),
     *("gene", "symbol", "gene_list", "substitutes", "genes_missing", "pathways"),
+    *("panel_genes", "consensus_genes", "leading_edge", "test", "caution", "direction"),
     *("classes", "class", "in_class", "positive", "truth", "prediction"),
 )
 
 
-def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame], **keys: str) -> None:
+    """Each of `keys` becomes a leading column."""
     for path, table in zip(table_paths(tables), tables.values(), strict=True):
-        write_tsv(folder / path, table)
+        write_tsv(folder / path, table.assign(**keys)[[*keys, *table]])
 
 
 def read_table(path: Path) -> pd.DataFrame:

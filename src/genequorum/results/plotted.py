@@ -56,7 +56,7 @@ def convergence_table(findings: Findings) -> pd.DataFrame:
 def plotted_tables(findings: Findings) -> dict[str, pd.DataFrame]:
     values, classes = findings.samples.values, findings.outcome.names[findings.outcome.labels]
     sets = {"": values} | {
-        name: values[own] for name, own in findings.gene_lists().items() if len(own) > 1
+        name: values[own] for name, (own, _) in findings.gene_lists().items() if len(own) > 1
     }
     components = [
         principal_components(own).assign(gene_list=name, genes=len(own), **{"class": classes})

@@ -138,5 +138,4 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         # Sex is no confounder where it is the class.
         "confounders": confounders(findings, named, ["sex"] * is_plain(context.label, "sex")),
     }
-    keys = {"recipe": context.recipe, "comparison": context.comparison}
-    write_tables(folder, {name: own.assign(**keys)[[*keys, *own]] for name, own in tables.items()})
+    write_tables(folder, tables, recipe=context.recipe, comparison=context.comparison)

@@ -3,14 +3,26 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import requests
 from filelock import FileLock
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+from rich.console import Console
+from rich.progress import track
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_exponential,
+)
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from genequorum.errors import InputError
 from genequorum.source.packing import DAMAGED, is_web_page, unpack
@@ -19,6 +31,9 @@ from genequorum.study.remote import Services
 TIMEOUT = (15, 120)
 # The GDC and GEO both answer 403 for open files now and then.
 PASSING = (403, 408, 429)
+LONGEST_WAIT = 1800  # seconds; a server that asks for more is as good as down
+ANNOUNCED_WAIT = 8
+Key = TypeVar("Key")
 
 
 class NotFoundError(InputError):
@@ -32,6 +47,10 @@ class NotCachedError(InputError):
 class FailedAttemptError(Exception):
     """A reply that another try may mend."""
 
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
+        super().__init__(reason + f", with a wait of {retry_after:,.0f} s" * bool(retry_after))
+        self.retry_after = retry_after
+
 
 def checksum(content: bytes) -> str:
     """MD5, because that is what the GDC publishes."""
@@ -40,19 +59,30 @@ def checksum(content: bytes) -> str:
 
 def retried(action: Callable[[], Any], what: str, services: Services) -> Any:
     failures = (FailedAttemptError, requests.RequestException)
+    doubling = wait_exponential(multiplier=services.retry_seconds, max=60)
+
+    def asked_for(state: RetryCallState) -> float:
+        return getattr(state.outcome and state.outcome.exception(), "retry_after", 0)
+
+    def announce(state: RetryCallState) -> None:
+        if state.upcoming_sleep >= ANNOUNCED_WAIT:
+            print(f"{what} failed. Next try in {state.upcoming_sleep:.0f} s.", file=sys.stderr)
+
+    spent = stop_after_attempt(services.attempts)
     retrying = Retrying(
         retry=retry_if_exception_type(failures),
-        stop=stop_after_attempt(services.attempts),
-        wait=wait_exponential(multiplier=services.retry_seconds, max=60),
+        stop=lambda state: spent(state) or asked_for(state) > LONGEST_WAIT,
+        wait=lambda state: max(doubling(state), asked_for(state)),
+        before_sleep=announce,
         reraise=True,
     )
     try:
         return retrying(action)
     except failures as error:
         raise InputError(
-            f"Could not download {what} in {services.attempts} tries: {error}. Check the network "
-            "and run the same command again; finished files are kept. Without a network, copy a "
-            f"filled cache from another machine to {services.cache}."
+            f"Could not download {what} in {retrying.statistics['attempt_number']} tries: {error}. "
+            "Check the network and run the same command again; finished files are kept. Without a "
+            f"network, copy a filled cache from another machine to {services.cache}."
         ) from None
 
 
@@ -69,7 +99,10 @@ def request(
         reply = requests.request("POST" if query else "GET", url, json=query, timeout=TIMEOUT)
         status = f"HTTP {reply.status_code} {reply.reason}"
         if reply.status_code >= 500 or reply.status_code in PASSING:
-            raise FailedAttemptError(status)
+            wait = 0.0
+            with suppress(InvalidHeader):
+                wait = Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
+            raise FailedAttemptError(status, wait)
         if not reply.ok:
             error = NotFoundError if reply.status_code == 404 else InputError
             raise error(f"{url} answered {status}. Check the name, and the address in `services`.")
@@ -84,6 +117,33 @@ def request(
         raise FailedAttemptError("the reply was cut off or failed its checksum")
 
     return retried(attempt, url, services)
+
+
+def attempt_each(
+    tasks: Mapping[Key, Callable[[], Any]], services: Services, title: str = ""
+) -> tuple[dict[Key, Any], dict[Key, InputError]]:
+    """Each task's result or failure. One failure stops no other task, but a dead server does."""
+    found, failures, in_a_row = {}, {}, 0
+    pool = ThreadPoolExecutor(services.connections)
+    try:
+        jobs = {pool.submit(task): key for key, task in tasks.items()}
+        shown = {"console": Console(stderr=True), "disable": not title}
+        for job in track(as_completed(jobs), title, len(jobs), **shown):  # type: ignore[arg-type]
+            try:
+                found[jobs[job]], in_a_row = job.result(), 0
+            except InputError as error:
+                failures[jobs[job]], in_a_row = error, in_a_row + 1
+            if in_a_row > max(services.connections, 4):
+                break
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return {key: found[key] for key in tasks if key in found}, failures
+
+
+def raise_any(failures: Mapping[Any, InputError]) -> None:
+    for first in failures.values():
+        others = f" {len(failures) - 1} more download(s) failed." * (len(failures) > 1)
+        raise type(first)(f"{first}{others}")
 
 
 def links(url: str, pattern: str, services: Services) -> list[str]:

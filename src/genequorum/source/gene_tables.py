@@ -36,6 +36,8 @@ def read_gene_table(path: Path) -> pd.DataFrame:
     table = table.loc[:, ~table.columns.duplicated()]
     if table.empty:
         raise InputError(f"{path} lists no genes. Give a table of gene ids and symbols.")
+    if "dbxrefs" in table:
+        table = _from_gene_info(table)
     first = table.columns[0]
     symbol = next((c for c in SYMBOLS if c in table and (c != first or c != "gene")), None)
     gene_type = next((c for c in TYPES if c in table), None)
@@ -54,6 +56,18 @@ def read_gene_table(path: Path) -> pd.DataFrame:
     coding = genes["gene_type"].str.fullmatch(r"(gene with )?protein.(coding|product)", case=False)
     genes.loc[coding, "gene_type"] = "protein_coding"
     return genes
+
+
+def _from_gene_info(table: pd.DataFrame) -> pd.DataFrame:
+    """NCBI's `gene_info`, with a row for each Ensembl id that a gene lists."""
+    # NCBI's own symbols differ from the official ones for mitochondrial genes: ND1 for MT-ND1.
+    official = table.get("symbolfromnomenclatureauthority", table["symbol"])
+    genes = table.assign(
+        symbol=official.mask(official == "-", table["symbol"]),
+        ensembl=table["dbxrefs"].str.findall(r"Ensembl:(\w+)"),
+    )
+    kept = genes.filter(["geneid", "ensembl", "symbol", "typeofgene"])
+    return kept.explode("ensembl", ignore_index=True).fillna("")
 
 
 def _symbols(cell: str, is_assignment: bool) -> str:

@@ -1,6 +1,6 @@
 """Download the gene-set libraries that can be asked for by name, and NCBI's human genes."""
 
-from pathlib import Path
+from urllib.parse import urljoin
 
 import pandas as pd
 
@@ -8,12 +8,14 @@ from genequorum.source.downloads import Cache, is_table, links, request
 from genequorum.source.gene_tables import read_gene_table
 from genequorum.study.remote import Services
 
-HUMAN_GENES = "annotation/Human.GRCh38.p13.annot.tsv.gz"
+HUMAN_GENES = "annotation/Homo_sapiens.gene_info.gz"
+GENE_INFO = "gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz"
+ANNOTATION = "gene annotation"
 
 
 def fetch_human_genes(services: Services) -> dict[str, str]:
-    query = f"type=rnaseq_counts&format=file&file={Path(HUMAN_GENES).name}"
-    return Cache(services).fetch_table(HUMAN_GENES, f"{services.ncbi}/download/?{query}")
+    address = services.gene_info or urljoin(services.geo, GENE_INFO)
+    return Cache(services).fetch_table(HUMAN_GENES, address)
 
 
 def human_genes(services: Services) -> pd.DataFrame:

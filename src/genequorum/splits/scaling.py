@@ -30,6 +30,12 @@ def standardised(values: np.ndarray) -> np.ndarray:
     return Scaling.fit(values).apply(values)
 
 
+def centred_within(values: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """Each row less its mean in each block of columns."""
+    members = (blocks[:, None] == np.unique(blocks)).astype(values.dtype)
+    return values - values @ (members / members.sum(axis=0)) @ members.T
+
+
 def unit_rows(values: np.ndarray) -> np.ndarray:
     """Rows whose products are correlations."""
     return standardised(values) / np.float32(np.sqrt(values.shape[1]))

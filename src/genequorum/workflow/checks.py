@@ -1,5 +1,7 @@
 """What can be checked from the settings alone, before any data is read."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from genequorum.errors import InputError
@@ -9,6 +11,18 @@ from genequorum.search.selectors import SELECTORS, load_selector
 from genequorum.source.paths import local_files
 from genequorum.study.recipe import Steps
 from genequorum.study.schema import Study
+
+# As in a job, pandas and Arrow are loaded before R is.
+START_R = """
+import sys, pandas, pyarrow
+from genequorum.rsession import start_r
+try:
+    load = start_r().baseenv["loadNamespace"]
+    for package in sys.argv[1:]:
+        load(package)
+except Exception as error:
+    sys.exit(str(error))
+"""
 
 
 def check_steps(steps: Steps, study: Study) -> None:
@@ -52,5 +66,18 @@ def check_r(study: Study) -> None:
     packages = ["edgeR"] if any(own.engine == "edger" for own in engines) else []
     if any(source.gdc and source.gdc.client == "tcgabiolinks" for source in study.sources()):
         packages.append("TCGAbiolinks")
-    if packages:
-        require_r(packages)
+    if not packages:
+        return
+    require_r(packages)
+    # An R that runs alone can still fail, or crash, inside a Python that has other libraries.
+    command = [sys.executable, "-c", START_R, *packages]
+    trial = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if trial.returncode:
+        said = [line for line in trial.stderr.splitlines() if line.strip()][-4:]
+        raise InputError(
+            f"R is installed, but {' and '.join(packages)} cannot be loaded into this Python "
+            f"({sys.executable}):\n    " + "\n    ".join(said or ["it crashed"]) + "\n"
+            "This happens with conda's R and a Python from elsewhere. Take both from one place, or "
+            "do without R: `normalise: {engine: builtin}` and the default GDC client give the "
+            "same results."
+        )

@@ -2,15 +2,12 @@
 
 import json
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from typing import Any
-
-from rich.console import Console
-from rich.progress import track
 
 from genequorum.errors import InputError
 from genequorum.names import listed
-from genequorum.source.downloads import Cache, checksum, request
+from genequorum.source.downloads import Cache, attempt_each, checksum, raise_any, request
 from genequorum.source.gdc.api import list_project
 from genequorum.source.gdc.catalogue import CountFile, catalogue
 from genequorum.source.gdc.clinical import describe_patients, diagnoses_of_cases
@@ -76,13 +73,6 @@ def _download(project: str, missing: dict[CountFile, str], cache: Cache) -> None
         url = f"{cache.services.gdc}/data/{file.file_id}"
         return lambda: (url, request(url, cache.services, accept=lambda b: checksum(b) == file.md5))
 
-    pool = ThreadPoolExecutor(cache.services.connections)
-    try:
-        jobs = [
-            pool.submit(cache.ensure, name, downloader(f), f.md5) for f, name in missing.items()
-        ]
-        title = f"Downloading {len(jobs):,} files of {project}"
-        for job in track(as_completed(jobs), title, len(jobs), console=Console(stderr=True)):
-            job.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    tasks = {f: partial(cache.ensure, name, downloader(f), f.md5) for f, name in missing.items()}
+    title = f"Downloading {len(tasks):,} files of {project}"
+    raise_any(attempt_each(tasks, cache.services, title)[1])
