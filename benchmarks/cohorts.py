@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from genequorum.classes.build import compare_classes
+from genequorum.outcomes.build import compare
 from genequorum.classes.outcome import Classes
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
-from genequorum.splits.build import candidate_genes, with_groups
+from genequorum.splits.build import with_groups
+from genequorum.splits.candidates import candidate_genes
 from genequorum.splits.folds import draw_folds
 from genequorum.splits.samples import Samples
 from genequorum.splits.units import Units
@@ -39,8 +40,8 @@ def cases_of(source: Source, label: str, comparisons: dict, seed: int) -> Iterat
     genes = candidate_genes(normalised.genes, Genes(), [])
     for name, members in comparisons.items():
         members = members or cohort.classes
-        comparison = compare_classes(table, members, genes, "earliest", Folds(), seed)
-        units = Units.of(normalised.matrix, normalised.summary["logged"], None, normalised.summary)
+        comparison = compare(table, members, genes, "earliest", Folds(), seed)
+        units = Units.of([normalised.matrix], [normalised.summary], None)
         yield name, replace(comparison, units=units).samples(normalised.matrix), comparison.folds
 
 

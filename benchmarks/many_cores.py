@@ -42,7 +42,7 @@ def prioritised(jobs: pd.DataFrame, study: Study) -> pd.DataFrame:
     plan = read_json(study.out / PLAN)
     packings = {
         f"{recipe}/{name}": Packing.of(
-            study.recipes[recipe].for_classes(plan["comparisons"][name]), Shape(*shape)
+            study.recipe(recipe, plan["comparisons"][name]), Shape(*shape)
         )
         for recipe, shapes in plan["shapes"].items()
         for name, shape in shapes.items()

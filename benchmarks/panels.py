@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pooled_panels
+import survival_panels
+from families import SEED, SIZES, show
 from panel_peers import PEERS
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.parallel import Parallel, delayed
@@ -26,7 +29,6 @@ from genequorum.study.data import CohortSettings, NormaliseSettings, Source
 from genequorum.study.recipe import Recipe
 from genequorum.study.remote import Services
 
-FAMILIES, SIZES, SEED = ("tb", "bladder", "breast"), (4, 10, 20), 0
 BRIDGING_SAMPLES, DRAWS = 3, 200
 
 
@@ -64,7 +66,7 @@ def read_family(folder: Path) -> list[Study]:
         if record["scale"] == "counts":
             logs = np.log2(values / cohort.values.sum(axis=0) * 1e6 + 1)
         names, labels = np.unique(cohort.samples["class"].to_numpy(str), return_inverse=True)
-        units = Units.of(matrix, record["logged"], None, record)
+        units = Units.of([matrix], [record], None)
         samples = Samples.of(matrix, Classes(labels, names), units=units)
         studies.append(
             Study(samples, rows[rows >= 0], as_log2(values, record["scale"]), with_medians(logs))
@@ -134,16 +136,12 @@ def measure(family: str, study: Study, others: list[Study]) -> list[tuple]:
 
 
 if __name__ == "__main__":
-    families = {name: read_family(Path(sys.argv[1], "cohorts", name)) for name in FAMILIES}
+    families = {name: read_family(Path(sys.argv[1], "cohorts", name)) for name in pooled_panels.FAMILIES}
     found = Parallel(-1)(
         delayed(measure)(name, study, [other for other in studies if other is not study])
         for name, studies in families.items()
         for study in studies
     )
-    columns = ["measure", "family", "method", "genes", "value"]
-    table = pd.DataFrame([row for rows in found for row in rows], columns=columns)
-    for name, own in table.groupby("measure", sort=False):
-        means = own.pivot_table("value", ["method", "genes"], "family", sort=False)
-        means["mean"] = means.mean(axis=1)  # each family weighs the same
-        cells = means.map("{:.3f}".format).groupby("method", sort=False).agg(" / ".join)
-        print(f"{name}, at {' / '.join(map(str, SIZES))} genes\n\n{cells.to_markdown()}\n")
+    show([row for rows in found for row in rows])
+    pooled_panels.main(Path(sys.argv[1]))
+    survival_panels.main(Path(sys.argv[1]))

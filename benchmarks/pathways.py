@@ -9,7 +9,7 @@ import pandas as pd
 from cohorts import luad_source
 from scipy.stats import false_discovery_control
 
-from genequorum.classes.build import compare_classes
+from genequorum.outcomes.build import compare
 from genequorum.cohort.read import read_cohort
 from genequorum.enrich.pathways import load_pathways
 from genequorum.enrich.ranked import Ranking, prerank, ranked_test
@@ -33,7 +33,7 @@ if __name__ == "__main__":
     genes = np.arange(len(normalised.genes))
     first = np.unique(pathways.background.rows["position"], return_index=True)[1]
     for pair in (["Healthy", "Stage I"], ["Stage I", "Stage III-IV"]):
-        comparison = compare_classes(table, pair, (genes, genes[:0]), "earliest", Folds(), 0)
+        comparison = compare(table, pair, (genes, genes[:0]), "earliest", Folds(), 0)
         samples = comparison.samples(normalised.matrix)
         shuffler = Shuffler(samples, comparison.batches)
         for at in range(SHUFFLES + 1):

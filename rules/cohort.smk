@@ -34,6 +34,7 @@ rule cohort:
         downloads,
     output:
         multiext("work/cohort/", *COHORT_FILES),
+        directory("work/cohort/parts"),
     log:
         "work/logs/cohort.log",
     benchmark:
@@ -74,13 +75,15 @@ rule normalise:
     benchmark:
         "work/times/normalise.tsv"
     conda:
-        "../envs/r.yaml" if STUDY.normalise.engine == "edger" else PYTHON
+        "../envs/r.yaml"
+        if any(own.normalise.engine == "edger" for own in TRAINING.values())
+        else PYTHON
     threads: share("read")
     resources:
         **needs("read"),
     params:
-        normalise=dump(STUDY.normalise),
-        patients_named=bool(STUDY.cohort.patient),
+        normalise={name: dump(own.normalise) for name, own in TRAINING.items()},
+        patients_named=bool(QUESTION.patient),
         code=code("normalise"),
     script:
         "../scripts/normalise.py"
@@ -113,7 +116,7 @@ checkpoint plan:
         study=given(
             STUDY.model_dump(mode="json", exclude={"services", "out", "name"}, exclude_unset=True)
         ),
-        files=gene_set_files,
+        files=digest(lambda wildcards: settings_files(STUDY)),
         code=code("plan"),
     script:
         "../scripts/plan.py"

@@ -8,6 +8,7 @@ rule evaluate:
         comparison=COMPARISON,
         ballots=f"{UNIT}/ballots.json",
         columns="work/cohort/columns.parquet",
+        genes=GENES,
     output:
         predictions=f"{UNIT}/evaluations/{{part}}.npz",
         chosen=f"{UNIT}/evaluations/{{part}}.json",
@@ -25,7 +26,10 @@ rule evaluate:
         tasks=lambda wildcards: packing(wildcards).estimates[int(wildcards.part)].tasks,
         scoring=settings(*Scoring.model_fields),
         positive=lambda wildcards: recipe_of(wildcards).operating_point and plan()["positive"],
-        covariates=given(STUDY.cohort.covariates),
+        covariates=given(QUESTION.covariates),
+        files=digest(
+            lambda wildcards: gene_files(Genes(), recipe_of(wildcards).baselines.signatures)
+        ),
         seed=seed_of,
         code=code("evaluate"),
     script:
@@ -113,9 +117,7 @@ rule summarise:
     params:
         recipe=settings(),
         positive=lambda wildcards: plan()["positive"],
-        study=given(
-            {"name": STUDY.name, "seed": STUDY.seed, **dump(STUDY.cohort, "label", "confounders")}
-        ),
+        study=given({"name": STUDY.name, "seed": STUDY.seed, "question": dump(QUESTION)}),
         external={name: dump(own.normalise) for name, own in STUDY.validation.items()},
         seed=seed_of,
         code=code("summarise"),

@@ -24,7 +24,7 @@ rule enrich:
     params:
         enrichment=given(dump(STUDY.enrichment)),
         seed=seed_of,
-        files=gene_set_files,
+        files=digest(lambda wildcards: STUDY.enrichment.local_files()),
         code=code("enrich"),
     script:
         "../scripts/enrich.py"
@@ -110,6 +110,7 @@ rule gather:
         rules.describe_cohort.output,
         results=each_unit(f"{UNIT}/results"),
         cohort="work/cohort/cohort.json",
+        plan=PLAN,
         normalisation=rules.normalise.output.record,
         pathways=each_unit(f"{UNIT}/pathways") if PATHWAYS else [],
     output:
@@ -127,6 +128,7 @@ rule gather:
             for name, path in zip(GATHERED, layout.table_paths(GATHERED))
         ],
         PATHWAYS,
+        NOT_FOUND,
         about=layout.ABOUT,
     log:
         "work/logs/gather.log",

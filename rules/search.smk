@@ -8,6 +8,7 @@ rule screen:
         samples=SAMPLES,
         genes=GENES,
         record=rules.normalise.output.record,
+        columns="work/cohort/columns.parquet",
         external=lambda wildcards: external_genes(recipe_of(wildcards).genes.measured_in),
     output:
         comparison=COMPARISON,
@@ -25,6 +26,9 @@ rule screen:
     params:
         classes=classes_of,
         recipe=settings("aliquots", "folds", "genes", "impute"),
+        files=digest(lambda wildcards: gene_files(recipe_of(wildcards).genes, {})),
+        horizons=QUESTION.horizons,
+        adjusting=lambda wildcards: QUESTION.covariates * recipe_of(wildcards).adjust_for_covariates,
         shared=lambda wildcards: recipe_of(wildcards).shared_scale,
         pool=lambda wildcards: recipe_of(wildcards).search.pool_size,
         seed=seed_of,

@@ -12,6 +12,7 @@ from genequorum.report.figures.style import save_figures
 from genequorum.results.cohort import class_sizes, left_out
 from genequorum.results.components import principal_components
 from genequorum.results.load import write_tables
+from genequorum.splits.cohorts import standardised_in
 
 with job(snakemake):
     cohort = Cohort.load(Path(snakemake.input.cohort[0]).parent)
@@ -19,9 +20,11 @@ with job(snakemake):
         np.load(snakemake.input.matrix, mmap_mode="r"),
         pd.read_parquet(snakemake.input.samples),
     )
-    labels, outlying = (
-        pd.Index(cohort.classes).get_indexer(samples["class"]),
-        outlying_batches(matrix, samples),
+    # With several cohorts, those are what the figures must tell apart.
+    names, key = (list(cohort.parts), "cohort") if cohort.parts else (cohort.classes, "class")
+    labels = pd.Index(names).get_indexer(samples[key])
+    outlying = outlying_batches(
+        standardised_in(matrix, labels) if cohort.parts else matrix, samples
     )
     tables = {
         "cohort_classes": class_sizes(samples, cohort.classes),
@@ -29,8 +32,8 @@ with job(snakemake):
         "outlying_batches": outlying,
     }
     figures = {
-        "normalisation": normalisation(samples, labels, cohort.classes),
-        "pca": overview(principal_components(matrix), samples, labels, cohort.classes, outlying),
+        "normalisation": normalisation(samples, labels, names),
+        "pca": overview(principal_components(matrix), samples, labels, names, outlying),
     }
     write_tables(Path(), tables)
     save_figures(Path(snakemake.output.figures), figures)

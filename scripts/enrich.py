@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from genequorum.artifacts import read_json, write_json
-from genequorum.classes.outcome import Classes
 from genequorum.enrich.pathways import load_pathways
+from genequorum.outcomes import load_comparison
 from genequorum.results.load import load_results, write_tables
 from genequorum.results.pathways import pathway_tables
-from genequorum.splits.comparison import Comparison
 from genequorum.study.remote import Enrichment, Services
 
 with job(snakemake):
@@ -19,7 +18,7 @@ with job(snakemake):
     missing = read_json(files.downloads[0]) if files.downloads else {}
     pathways = load_pathways(pd.read_parquet(files.genes), settings, services, missing)
     (result,) = load_results(files.results).comparisons
-    data = (Comparison.load(files.comparison, Classes), np.load(files.matrix, mmap_mode="r"))
+    data = (load_comparison(files.comparison), np.load(files.matrix, mmap_mode="r"))
     tables = pathway_tables(result, *data, pathways, settings.alpha, params.seed)
     write_tables(out, tables, recipe=result.recipe, comparison=result.comparison)
     write_json(out / "about.json", {"enrichment": pathways.notes, "missing_gene_sets": missing})

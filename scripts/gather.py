@@ -2,6 +2,8 @@ from pathlib import Path
 
 from harness import job
 
+import pandas as pd
+
 from genequorum.artifacts import read_json, write_json
 from genequorum.results.gather import gather
 from genequorum.results.layout import OF_PATHWAYS
@@ -12,6 +14,9 @@ with job(snakemake):
     files, params, out = snakemake.input, snakemake.params, Path()
     write_tables(out, gather(files.results, params.gathered))
     write_tables(out, gather(files.pathways, OF_PATHWAYS))
+    absent = read_json(files.plan)["not_found"].items()
+    rows = [(recipe, key, gene) for recipe, own in absent for key in own for gene in own[key]]
+    write_tables(out, {"genes_not_found": pd.DataFrame(rows, columns=["recipe", "list", "gene"])})
     about = {
         "cohort": read_json(files.cohort),
         "normalisation": read_json(files.normalisation),

@@ -3,16 +3,15 @@ from harness import job
 import numpy as np
 
 from genequorum.artifacts import read_json
-from genequorum.classes.outcome import Classes
+from genequorum.outcomes import load_comparison
 from genequorum.search.selection import Task, run_tasks, save_selections
-from genequorum.splits.comparison import Comparison
 from genequorum.study.recipe import Search
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
     selections = run_tasks(
         np.load(files.matrix, mmap_mode="r"),
-        Comparison.load(files.comparison, Classes),
+        load_comparison(files.comparison),
         read_json(files.pools),
         Search(**params.work["search"]),
         params.recipe["impute"],

@@ -7,7 +7,7 @@ from genequorum.cohort.cohort import Cohort
 from genequorum.inference.permutation import PermutationTest
 from genequorum.results.findings import load_findings
 from genequorum.results.summarise import Context, summarise
-from genequorum.study.data import NormaliseSettings
+from genequorum.study.data import CohortSettings, NormaliseSettings
 from genequorum.study.recipe import Recipe
 
 with job(snakemake):
@@ -24,8 +24,7 @@ with job(snakemake):
         study=study["name"],
         study_seed=study["seed"],
         seed=params.seed,
-        label=study["label"],
-        confounders=study["confounders"],
+        question=CohortSettings(**study["question"]),
         cohort=Cohort.load(Path(files.cohort[0]).parent),
         normalised=normalised,
         external=external,

@@ -1,6 +1,7 @@
 # Inputs and settings of the rules that read cohorts.
 
 from genequorum.source.paths import local_files
+from genequorum.study.genes import Genes, gene_files
 from genequorum.workflow.fingerprint import file_fingerprint
 
 COHORT_FILES = (
@@ -21,45 +22,54 @@ def gene_sets_to_retry():
     return GENE_SETS if about.exists() and read_json(about).get("missing_gene_sets") else []
 
 
-def cohort_of(wildcards):
-    """The study's own cohort, or one of its external cohorts."""
+def entries_of(wildcards):
+    """The study's training cohorts, or one of its external cohorts."""
     name = wildcards.get("external")
-    return STUDY.validation[name] if name else STUDY
+    return {name: EXTERNAL[name]} if name else TRAINING
 
 
 def downloads(wildcards):
-    source = cohort_of(wildcards).source
-    if source.gdc or source.geo or STUDY.services.annotation:
+    sources = [own.source for own in entries_of(wildcards).values()]
+    if any(own.gdc or own.geo for own in sources) or STUDY.services.annotation:
         name = wildcards.get("external")
         return f"work/downloads/{f'external.{name}' if name else 'cohort'}.json"
     return []
 
 
 def wanted_downloads(wildcards):
-    if wildcards.what == "gene_sets":
-        # A local table without symbols needs an annotation to meet a named library.
-        sources = [STUDY.source] if STUDY.source.expression else []
-        return {"sources": [dump(own) for own in sources], "enrichment": dump(STUDY.enrichment)}
-    external = wildcards.what.partition(".")[2]
-    return {"sources": [dump(cohort_of({"external": external}).source)]}
+    entries = entries_of({"external": wildcards.what.partition(".")[2]})
+    wanted = {"sources": [dump(own.source) for own in entries.values()]}
+    # A local table without symbols needs an annotation to meet a named library.
+    return wanted | (
+        {"enrichment": dump(STUDY.enrichment)} if wildcards.what == "gene_sets" else {}
+    )
 
 
-def reading(wildcards):
+def as_read(entry):
     """Covariates and confounders matter here only where they share a table with the features."""
-    source, cohort = cohort_of(wildcards).source, cohort_of(wildcards).cohort
-    later = {"positive"}
-    if source.samples or not source.expression:
+    later = {"positive", "horizons"}
+    if entry.source.samples or not entry.source.expression:
         later |= {"covariates", "confounders"}
     return {
-        "source": dump(source),
-        "cohort": cohort.model_dump(mode="json", exclude=later),
-        "annotation": STUDY.services.annotation,
-        "files": file_fingerprint(local_files(source), DIGESTS),
+        "source": dump(entry.source),
+        "cohort": entry.cohort.model_dump(mode="json", exclude=later),
     }
 
 
-def gene_set_files(wildcards):
-    return file_fingerprint(STUDY.enrichment.local_files(), DIGESTS)
+def reading(wildcards):
+    entries = entries_of(wildcards)
+    files = [path for own in entries.values() for path in local_files(own.source)]
+    return {
+        "entries": {name: as_read(own) for name, own in entries.items()},
+        "order": list(entries),
+        "annotation": STUDY.services.annotation,
+        "files": file_fingerprint(files, DIGESTS),
+    }
+
+
+def digest(files):
+    """`files` is a function of the wildcards."""
+    return lambda wildcards: file_fingerprint(files(wildcards), DIGESTS)
 
 
 def external_genes(names):
@@ -68,11 +78,11 @@ def external_genes(names):
 
 @cache
 def source_mb():
-    """Roughly the matrix that the largest source holds."""
+    """Roughly the matrix that the sources hold."""
     sizes = [
         sum(path.stat().st_size * (4 if path.suffix == ".gz" else 1) for path in local_files(own))
         for own in STUDY.sources()
         if not own.gdc
     ]
     remote = any(own.gdc or own.geo for own in STUDY.sources())
-    return max([300 if remote else 0, *(size / 1e6 for size in sizes)])
+    return max(300 if remote else 0, sum(sizes) / 1e6)

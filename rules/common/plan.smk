@@ -49,8 +49,9 @@ def read_plan(stamp):
     # A dry run reads no data, so it shows the comparisons that the study file implies.
     from genequorum.classes.comparisons import plan_comparisons
 
-    declared = list(STUDY.cohort.classes or [])
-    pairs = plan_comparisons(declared or ["A", "B"], STUDY.comparisons if declared else "all")
+    declared = list(QUESTION.classes or [])
+    wanted = STUDY.comparisons if declared else "all"
+    pairs = plan_comparisons(declared or ["A", "B"], wanted, kind=QUESTION.kind)
     return {"positive": None, "comparisons": pairs, "shapes": {}}
 
 
@@ -64,7 +65,8 @@ def units():
         checkpoints.plan.get()
     except IncompleteCheckpointException:
         drawing = FLAGS & {"--rulegraph", "--filegraph", "--dag"}
-        if not (drawing or (workflow.output_settings.dryrun and STUDY.cohort.classes)):
+        implied = QUESTION.classes or not QUESTION.label
+        if not (drawing or (workflow.output_settings.dryrun and implied)):
             raise
     names = plan()["comparisons"]
     return [{"recipe": recipe, "comparison": name} for recipe in STUDY.recipes for name in names]
@@ -82,7 +84,7 @@ def classes_of(wildcards):
 
 @cache
 def resolve(recipe, classes):
-    return STUDY.recipes[recipe].for_classes(classes)
+    return STUDY.recipe(recipe, classes)
 
 
 def recipe_of(wildcards):
@@ -105,7 +107,8 @@ def pack(recipe, classes, class_sizes, *shape):
 
 def packing(wildcards):
     classes = tuple(classes_of(wildcards))
-    typical = ([150] * len(classes), 18_000, recipe_of(wildcards).folds.count)
+    folds = recipe_of(wildcards).folds
+    typical = ([150] * len(classes), 18_000, folds.count, folds.repeats)
     shapes = plan()["shapes"].get(wildcards["recipe"], {})
     class_sizes, *shape = shapes.get(wildcards["comparison"], typical)
     return pack(wildcards["recipe"], classes, tuple(class_sizes), *shape)

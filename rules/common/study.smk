@@ -8,7 +8,7 @@ from genequorum.errors import InputError, print_any_text
 from genequorum.layout import workflow_root
 from genequorum.results import layout
 from genequorum.study.loading import load_study
-from genequorum.workflow.checks import check_r, check_settings
+from genequorum.workflow.checks import check_r, check_settings, settings_files
 from genequorum.workflow.folder import RESOLVED, claim, closing_words, guard_report, remove_scratch
 from genequorum.workflow.ownership import adopt, make_room
 
@@ -31,9 +31,17 @@ FLAGS = {word.partition("=")[0] for word in sys.argv}
 if "--report" in FLAGS:
     guard_report(STUDY.out)
 
-GATHERED = [*layout.BY_COMPARISON, *["validation"] * bool(STUDY.validation)]
+TRAINING, EXTERNAL, QUESTION = STUDY.training(), STUDY.external(), STUDY.question
+GATHERED = [*layout.BY_COMPARISON, *["validation"] * bool(EXTERNAL)]
+GATHERED += layout.OF_SURVIVAL * (QUESTION.kind == "survival")
+NOT_FOUND = layout.table_paths(["genes_not_found"])
 PATHWAYS = layout.table_paths(layout.OF_PATHWAYS) * bool(STUDY.enrichment.gene_sets)
-TABLES = [*layout.table_paths([*GATHERED, *layout.OF_THE_COHORT]), *PATHWAYS, layout.ABOUT]
+TABLES = [
+    *layout.table_paths([*GATHERED, *layout.OF_THE_COHORT]),
+    *PATHWAYS,
+    *NOT_FOUND,
+    layout.ABOUT,
+]
 
 
 def start_run():

@@ -4,11 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from genequorum.estimators import PanelClassifier, SearchSelector
+    from genequorum.estimators import PanelClassifier, PanelRegressor, PanelSurvival, SearchSelector
     from genequorum.model.frozen import load_model
     from genequorum.results.load import load_results
 
-__all__ = ["PanelClassifier", "SearchSelector", "load_model", "load_results"]
+__all__ = [
+    "PanelClassifier",
+    "PanelRegressor",
+    "PanelSurvival",
+    "SearchSelector",
+    "load_model",
+    "load_results",
+]
 _HOMES = {"load_model": "model.frozen", "load_results": "results.load"}
 
 

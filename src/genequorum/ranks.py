@@ -26,3 +26,8 @@ def rank_pairs(scores: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.
     inside = members.sum(axis=-2, dtype=np.float64)
     wins = (midranks(scores, -2) * members).sum(axis=-2) - inside * (inside - 1) / 2
     return wins, inside * (members.shape[-2] - inside)
+
+
+def thirds(values: np.ndarray) -> np.ndarray:
+    """0, 1 or 2 for each value. Ties may be parted, so that no third is empty."""
+    return 3 * values.argsort(kind="stable").argsort() // max(len(values), 1)

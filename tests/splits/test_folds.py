@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genequorum.classes.build import compare_classes
+from genequorum.outcomes.build import compare
 from genequorum.classes.comparisons import plan_comparisons
 from genequorum.errors import InputError
-from genequorum.splits.build import candidate_genes
+from genequorum.splits.candidates import candidate_genes
 from genequorum.splits.folds import assign_folds, draw_folds, draw_subsample, fold_masks
 from genequorum.study.recipe import Folds, Genes
 
@@ -67,11 +67,11 @@ def test_folds_by_batch_hold_out_whole_batches():
     samples = pd.DataFrame({"class": ["a", "b"] * 12, "replicate": "", "batch": batch.astype(str)})
     samples = samples.assign(cohort="", group=range(24), patient=range(24))
     arguments = (["a", "b"], (np.arange(3), np.zeros(0)), "all", Folds(by="batch"), 0)
-    folds = compare_classes(samples, *arguments).folds[0]
+    folds = compare(samples, *arguments).folds[0]
     assert np.array_equal(pd.factorize(folds)[0], batch)
     samples["class"] = np.where(batch == 0, "a", "b")
     with pytest.raises(InputError, match="of class 'a', because whole batch groups"):
-        compare_classes(samples, *arguments)
+        compare(samples, *arguments)
 
 
 def test_genes_are_forced_in_or_out_by_id_or_symbol():

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genequorum.classes.build import compare_classes
+from genequorum.outcomes.build import compare
 from genequorum.errors import InputError
 from genequorum.splits.build import with_groups
 from genequorum.splits.groups import find_groups
@@ -58,7 +58,7 @@ def test_a_class_of_one_undeclared_patient_stops_the_run_until_patients_are_name
             table.assign(batch="", replicate=""), of_patients(owner, 0.8), declared
         )
         genes = (np.arange(3), np.zeros(0))
-        return compare_classes(samples, ["control", "case"], genes, "all", Folds(), 0)
+        return compare(samples, ["control", "case"], genes, "all", Folds(), 0)
 
     with pytest.raises(InputError, match=r"'s0', 's1', 's2' and 6 more .* --patient"):
         compare(declared=False)

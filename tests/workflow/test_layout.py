@@ -17,7 +17,7 @@ from genequorum.workflow.packing import Packing
 
 STAGES = [
     *("study", "source", "cohort", "normalise", "splits", "search", "consensus", "model"),
-    *("classes", "evaluate", "inference", "enrich", "results", "report"),
+    *("classes", "scored", "outcomes", "evaluate", "inference", "enrich", "results", "report"),
     *("protocols", "workflow", "estimators", "cli", "__main__", "__init__"),
 ]
 MODULES = sorted(PACKAGE.rglob("*.py"))
@@ -73,7 +73,7 @@ def test_every_module_that_shapes_a_result_is_in_some_jobs_fingerprint():
 )
 def test_each_search_is_in_exactly_one_job(class_sizes, space, rounds):
     recipe = Recipe(search={"space": space, "rounds": rounds}, folds={"repeats": 1})
-    packing = Packing.of(recipe, Shape(class_sizes, 5000, 3))
+    packing = Packing.of(recipe, Shape(class_sizes, 5000, 3, 1))
     packed = Counter(task for job in packing.searches.values() for task in job.tasks)
     assert packed == Counter(task for split in range(4) for task in tasks_of(recipe.search, split))
     assert all(job.tasks for job in packing.searches.values())
@@ -82,5 +82,5 @@ def test_each_search_is_in_exactly_one_job(class_sizes, space, rounds):
 @pytest.mark.parametrize(("patients", "own"), [(15, set()), (300, {"ga+dt", "ga+svm"})])
 def test_cheap_cells_share_a_job_and_costly_ones_have_their_own(patients, own):
     recipe = Recipe(search={"selectors": ["ga"]})
-    jobs = Packing.of(recipe, Shape([patients] * 2, 20_000, 5)).searches
+    jobs = Packing.of(recipe, Shape([patients] * 2, 20_000, 5, 3)).searches
     assert {name.partition(".")[0] for name in jobs} == {"shared", *own}

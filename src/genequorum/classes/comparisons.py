@@ -9,6 +9,7 @@ from slugify import slugify
 
 from genequorum.cohort.labels import match_class
 from genequorum.errors import InputError
+from genequorum.outcome import STRATA
 
 MOST_COMPARISONS = 500
 ALL_CLASSES = "all_classes"
@@ -25,9 +26,14 @@ def class_slugs(classes: Sequence[str]) -> dict[str, str]:
 
 
 def plan_comparisons(
-    classes: Sequence[str], wanted: str | Sequence[Sequence[str]], declared: Sequence[str] = ()
+    classes: Sequence[str],
+    wanted: str | Sequence[Sequence[str]],
+    declared: Sequence[str] = (),
+    kind: str = "classes",
 ) -> dict[str, list[str]]:
     """Each comparison's name and classes. `declared` may hold classes that proved too small."""
+    if kind != "classes":
+        return {kind: STRATA[kind]}
     if isinstance(wanted, str):
         pairs = list(combinations(classes, 2)) if wanted != "all" else []
         chosen = [*pairs, *([tuple(classes)] if wanted != "pairs" else [])]
@@ -53,8 +59,3 @@ def plan_comparisons(
         return name if len(name) <= 120 else f"{name[:110]}-{digest}"
 
     return {name_of(members): list(members) for members in chosen}
-
-
-def positive_of(classes: Sequence[str], named: str | None) -> int | None:
-    """In a pair: the study's positive class if it is one of them, else the later."""
-    return int(classes[0] != named) if len(classes) == 2 else None

@@ -1,8 +1,9 @@
 """Classes, as the rest of the package sees an outcome."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -10,12 +11,22 @@ from genequorum.classes.metrics import score
 from genequorum.classes.moments import class_moments
 from genequorum.model.calibration import Softmax, cutoff_for, fit_slope
 from genequorum.model.fitting import fit_learner
-from genequorum.model.learners import softmax
-from genequorum.outcome import Learner, Prediction, SubsetLosses
+from genequorum.model.learners import log_softmax, softmax
+from genequorum.outcome import Learner, Prediction, Regression, SubsetLosses
 from genequorum.ranks import rank_pairs
 from genequorum.search.fitness import CRITERIA, make_criterion, make_fitness
 from genequorum.splits.folds import groups_per_class
 from genequorum.study.recipe import OperatingPoint
+
+
+def positive_of(classes: Sequence[str], named: str | None) -> int | None:
+    """In a pair: the study's positive class if it is one of them, else the later."""
+    return int(classes[0] != named) if len(classes) == 2 else None
+
+
+def logistic(members: np.ndarray, predictor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    chances = (1 + np.tanh(predictor / 2)) / 2
+    return members - chances, chances * (1 - chances)
 
 
 @dataclass(frozen=True)
@@ -27,10 +38,24 @@ class Classes:
     """The class that sensitivity and the like refer to. Without one, they are macro averages."""
     recall: tuple[int, float] | None = None
     """A class of a pair, and the share of it that calls should find. Default: equal weights."""
-    headline = "auc"
+    cohorts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    kind: ClassVar[str] = "classes"
+    headline: ClassVar[str] = "auc"
+    chance: ClassVar[float] = 0.5
+
+    def __post_init__(self) -> None:
+        if not len(self.cohorts):
+            object.__setattr__(self, "cohorts", np.zeros(len(self.labels), np.int64))
 
     def take(self, samples: np.ndarray) -> Self:
-        return replace(self, labels=self.labels[samples])
+        return replace(self, labels=self.labels[samples], cohorts=self.cohorts[samples])
+
+    def with_positive(
+        self, named: str | None, point: OperatingPoint | None, macro: bool = False
+    ) -> Self:
+        """`named` is the study's positive class."""
+        positive = positive_of(self.names.tolist(), named)
+        return replace(self.aiming_at(point, positive), positive=None if macro else positive)
 
     def aiming_at(self, point: OperatingPoint | None, positive: int | None) -> Self:
         """Only a pair has a `positive` class, and so an operating point."""
@@ -52,6 +77,39 @@ class Classes:
     def priors(self) -> np.ndarray:
         return np.bincount(self.labels, minlength=len(self.names)) / len(self.labels)
 
+    def levelling(self) -> np.ndarray:
+        """The midpoint of a cohort's class means. A class that it lacks is judged from the others."""
+        cohorts, count = np.unique(self.cohorts, return_inverse=True)[1], len(self.names)
+        cells, member = np.unique(cohorts * count + self.labels, return_inverse=True)
+        known = np.eye(cohorts.max() + 1)
+        design = np.hstack([known[cells // count], np.eye(count)[cells % count]])
+        # A trace of a penalty on the classes gives whatever is confounded to the cohorts.
+        trace = np.diag(np.repeat([0, 1e-7], [len(known), count]))
+        levels = np.linalg.solve(design.T @ design + trace, design.T)[: len(known)]
+        return (levels / np.bincount(member)).T[member]
+
+    def effects(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Hedges' g, of each class against the rest."""
+        found, total = np.full((2, len(values), len(self.names)), np.nan), len(self.labels)
+        for label in np.flatnonzero((self.priors > 0) & (self.priors < 1) & (total > 3)):
+            means, within = class_moments(values, (self.labels == label).astype(int), 2)
+            effect = (means[1] - means[0]) / np.sqrt(np.maximum(within / (total - 2), 1e-12))
+            effect *= 1 - 3 / (4 * total - 9)
+            share = self.priors[label]
+            found[..., label] = effect, np.sqrt((1 / (share * (1 - share)) + effect**2 / 2) / total)
+        return found[0], found[1]
+
+    def regressions(self) -> list[Regression]:
+        """Each class against the rest."""
+        return [partial(logistic, own) for own in self.targets.T[int(len(self.names) == 2) :]]
+
+    def from_linear(self, predictors: np.ndarray) -> np.ndarray:
+        both = np.hstack([-predictors, predictors]) if predictors.shape[1] == 1 else predictors
+        return log_softmax(-np.logaddexp(0, -both))
+
+    def deviance(self, scores: np.ndarray) -> float:
+        return -2 * float((log_softmax(scores).clip(-28) * self.targets).sum())
+
     def screen(self, values: np.ndarray) -> Iterator[np.ndarray]:
         from genequorum.classes.moderated_t import moderated_t  # SciPy, which a search can spare
 
@@ -66,8 +124,8 @@ class Classes:
     ) -> SubsetLosses:
         from genequorum.search.losses import make_loss  # Numba, which only a search needs
 
-        if isinstance(fitness, str) and fitness in CRITERIA:
-            return make_criterion(fitness, values, self.labels, **own)
+        if isinstance(fitness, str) and fitness in CRITERIA[self.kind]:
+            return make_criterion(self.kind, fitness, values, self.labels, **own)
         classifier = make_fitness(fitness, values, self.labels, folds, seed=seed, **own)
         loss_of = make_loss(loss, self.labels, folds)
         return lambda masks, parents: loss_of(*classifier.predict_each(masks, parents)).tolist()
@@ -102,7 +160,9 @@ class Classes:
         return score(prediction.scores, prediction.decisions, self.labels, self.positive)
 
     def effective_size(self, metric: str, groups: np.ndarray) -> float:
-        patients = groups_per_class(self.labels, groups)
+        patients = np.zeros(len(self.names))
+        patients[: self.labels.max() + 1] = groups_per_class(self.labels, groups)
+        patients = patients.clip(1)
         balanced = len(patients) ** 2 / (1 / patients).sum()
         if metric == "auc":
             return 0.75 * balanced  # matches the Mann-Whitney variance at 0.5

@@ -1,7 +1,7 @@
 """The workflow's first jobs, in one process and without writing anything."""
 
-from genequorum.cohort.read import read_cohort
-from genequorum.normalise.run import normalise
+from genequorum.cohort.read import read_cohort, read_training
+from genequorum.normalise.join import normalise_all
 from genequorum.source.downloads import NotCachedError
 from genequorum.splits.build import with_groups
 from genequorum.study.schema import Study
@@ -23,13 +23,17 @@ def check_study(study: Study, cores: int | None) -> None:
 
 
 def check_data(study: Study, cores: int | None) -> None:
-    cohort = read_cohort(study.source, study.cohort, study.services)
+    entries = study.training()
+    cohort = read_training(entries, study.services)
     # The engines agree, and this one does not wait for R.
-    normalised = normalise(cohort, study.normalise.model_copy(update={"engine": "builtin"}))
-    samples = with_groups(cohort.samples, normalised.matrix, bool(study.cohort.patient))
+    settings = {
+        n: own.normalise.model_copy(update={"engine": "builtin"}) for n, own in entries.items()
+    }
+    normalised = normalise_all(cohort, settings)
+    samples = with_groups(cohort.samples, normalised.matrix, bool(study.question.patient))
     external = {
         name: read_cohort(own.source, own.cohort, study.services).genes
-        for name, own in study.validation.items()
+        for name, own in study.external().items()
     }
     plan = make_plan(study, cohort, samples, normalised.genes, external)
     show_plan(study, plan, cohort, samples, normalised.summary, cores or usable_cores())

@@ -21,14 +21,15 @@ class Request:
     file: Path | None
     settings: dict[str, Any]
     """From flags: the whole study or, with a file, what overrules it."""
-    size: str | None
+    recipe: dict[str, Any]
+    """From flags too, for each recipe."""
     cores: int | None
     snakemake_options: list[str]
 
     def flags(self, recipes: Iterable[str] = ()) -> dict[str, Any]:
-        """The settings, with `--size` applied to each of the study's own recipes."""
-        sized = {name: {"consensus": {"size": self.size}} for name in [*recipes] or ["panel"]}
-        return self.settings | without_unset({"recipes": sized})
+        """The settings, with those of a recipe applied to each of the study's own."""
+        each = dict.fromkeys([*recipes] or ["panel"], self.recipe)
+        return self.settings | without_unset({"recipes": each})
 
     def load(self) -> Study:
         from genequorum.study.loading import load_study, read_settings, validate_study
@@ -66,6 +67,24 @@ def full(path: Path | None) -> str | None:
     return str(path.expanduser().absolute()) if path else None
 
 
+def genes_or_files(given: list[str]) -> list[str]:
+    """A file becomes a full path, and genes may be joined by commas."""
+    from genequorum.study.genes import gene_or_file, is_file
+
+    entries = (gene_or_file(text, Path.cwd()) for text in given)
+    return [name.strip() for own in entries for name in ([own] if is_file(own) else own.split(","))]
+
+
+def named_signature(text: str) -> tuple[str, list[str]]:
+    from genequorum.study.genes import signature_name
+
+    name, equals, genes = text.partition("=")
+    named = equals and not Path(text).exists()
+    return (
+        (name, genes_or_files([genes])) if named else (signature_name(text), genes_or_files([text]))
+    )
+
+
 def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
     def command(
         context: typer.Context,
@@ -73,6 +92,13 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
         expression: Annotated[Path | None, Option(help="Genes x samples, or the reverse.")] = None,
         samples: Annotated[Path | None, Option(help="A row for each sample, id first.")] = None,
         label: Annotated[str | None, Option(help="The column with the classes.")] = None,
+        time: Annotated[str | None, Option(help="For survival: the column of times.")] = None,
+        event: Annotated[str | None, Option(help="For survival: the column of events.")] = None,
+        event_value: Annotated[
+            list[str] | None, Option(help="An entry that means an event.")
+        ] = None,
+        horizon: Annotated[list[str] | None, Option(help="A time to predict survival at.")] = None,
+        value: Annotated[str | None, Option(help="The column with a measured value.")] = None,
         patient: Annotated[str | None, Option(help="The column that names patients.")] = None,
         patient_pattern: Annotated[
             str | None, Option(help="A regular expression whose first group is the patient.")
@@ -89,7 +115,18 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
             Option("--class", help="LABEL, or CLASS=LABEL to merge. Repeat it, in class order."),
         ] = None,
         positive: Annotated[str | None, Option(help="The positive class.")] = None,
-        covariate: Annotated[list[str] | None, Option(help="A clinical baseline's column.")] = None,
+        covariate: Annotated[list[str] | None, Option(help="A clinical column.")] = None,
+        adjust: Annotated[
+            bool, Option("--adjust", help="Find genes that add to the covariates.")
+        ] = False,
+        candidates: Annotated[
+            list[str] | None, Option(help="A gene to search among, or a file.")
+        ] = None,
+        include: Annotated[list[str] | None, Option(help="A gene to force in, or a file.")] = None,
+        exclude: Annotated[list[str] | None, Option(help="A gene to keep out, or a file.")] = None,
+        signature: Annotated[
+            list[str] | None, Option(help="FILE, NAME=FILE or NAME=GENE,GENE: a rival.")
+        ] = None,
         confounder: Annotated[list[str] | None, Option(help="A column to test.")] = None,
         scale: Annotated[str | None, Option(help="counts, linear, log2, ct or as_is.")] = None,
         size: Annotated[str | None, Option(help="Genes in the panel, or auto.")] = None,
@@ -99,8 +136,10 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
     ) -> None:
         from genequorum.study.remote import LIBRARIES
 
-        if not study and not (expression and label):
-            raise InputError("Give a study file, or --expression, --samples and --label.")
+        if not study and not (expression and (label or time or event or value)):
+            raise InputError(
+                "Give a study file, or --expression, --samples and --label (or --time and --event, or --value)."
+            )
         libraries = [n if n.lower() in LIBRARIES else full(Path(n)) for n in gene_sets or []]
         settings = {
             "out": full(out),
@@ -113,6 +152,11 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
             },
             "cohort": {
                 "label": label,
+                "time": time,
+                "event": event,
+                "event_values": event_value,
+                "horizons": horizon,
+                "value": value,
                 "classes": assignments("--class", classes),
                 "positive": positive,
                 "keep": assignments("--keep", keep),
@@ -125,6 +169,13 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
             "normalise": {"scale": scale},
             "enrichment": {"gene_sets": libraries},
         }
-        action(Request(study, without_unset(settings), size, cores, context.obj or []))
+        lists = {"candidates": candidates, "include": include, "exclude": exclude}
+        recipe = {
+            "consensus": {"size": size},
+            "genes": {key: genes_or_files(own or []) for key, own in lists.items()},
+            "baselines": {"signatures": dict(map(named_signature, signature or []))},
+            "adjust_for_covariates": adjust or None,
+        }
+        action(Request(study, without_unset(settings), recipe, cores, context.obj or []))
 
     return command

@@ -82,6 +82,9 @@ def predict(
     model: ModelFile,
     expression: Expression,
     out: Annotated[Path, typer.Option(help="The table of predictions to write.")],
+    samples: Annotated[
+        Path | None, typer.Option(help="Covariates, id first: use the panel together with them.")
+    ] = None,
     genes: GeneTable = None,
     transcripts: Transcripts = None,
     scale: Scale = None,
@@ -92,11 +95,11 @@ def predict(
         bool, typer.Option("--uncalibrated", help="Score samples of another platform all the same.")
     ] = False,
 ) -> None:
-    """Classify new samples with a frozen model."""
+    """Score new samples with a frozen model."""
     from genequorum.cli.predict import predict_file
     from genequorum.study.data import Source
 
-    source = Source(expression=expression, genes=genes, transcripts=transcripts)
+    source = Source(expression=expression, samples=samples, genes=genes, transcripts=transcripts)
     predict_file(model, source, out, scale, prevalence, uncalibrated)
 
 
@@ -104,14 +107,16 @@ def predict(
 def calibrate(
     model: ModelFile,
     expression: Expression,
-    samples: Annotated[Path, typer.Option(help="A row for each labelled sample, id first.")],
-    label: Annotated[str, typer.Option(help="The column with the classes.")],
     out: Annotated[Path, typer.Option(help="The new model to write.")],
+    samples: Annotated[
+        Path | None, typer.Option(help="For classes: a row for each labelled sample, id first.")
+    ] = None,
+    label: Annotated[str | None, typer.Option(help="For classes: their column.")] = None,
     genes: GeneTable = None,
     transcripts: Transcripts = None,
     scale: Scale = None,
 ) -> None:
-    """Carry a model to another platform or lab, with a few labelled samples from there."""
+    """Carry a model to another platform or lab, with a few samples from there."""
     from genequorum.cli.predict import calibrate_file
     from genequorum.study.data import Source
 

@@ -4,17 +4,24 @@ import sys
 import textwrap
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from genequorum.artifacts import is_stdout, write_text, write_tsv
 from genequorum.errors import InputError
 from genequorum.model.card import bridging_text
 from genequorum.model.frozen import FrozenModel, load_model
 from genequorum.model.inputs import NewSamples
 from genequorum.model.predict import call_samples
+from genequorum.source.local.sample_ids import SampleTable
 from genequorum.source.read import read_source
 from genequorum.study.data import Source
 from genequorum.study.remote import Services
 
-HEADER = b"sample\tprediction\tp_"
+HEADERS = tuple(
+    b"sample\t" + own
+    for own in (b"prediction\tp_", b"prediction\n", b"prediction\tw", b"risk\trisk_group")
+)
 
 
 def read_new(model: FrozenModel, source: Source, scale: str | None) -> NewSamples:
@@ -32,6 +39,15 @@ def read_new(model: FrozenModel, source: Source, scale: str | None) -> NewSample
     return NewSamples.of(dataset.values, symbols, scale, str(source.expression), dataset.undetected)
 
 
+def sample_table(source: Source, new: NewSamples) -> pd.DataFrame | None:
+    """The rows of --samples, under the names that the expression table has."""
+    if not source.samples:
+        return None
+    names = list(new.values.columns)
+    pairing = SampleTable(source.samples).pair_with(names, source.expression, 0)
+    return pairing.samples.set_axis([names[at] for at in pairing.positions])
+
+
 def predict_file(
     model_file: Path,
     source: Source,
@@ -42,37 +58,49 @@ def predict_file(
 ) -> None:
     if out.is_file() and not is_stdout(out):
         with out.open("rb") as present:
-            if present.read(len(HEADER)) not in (HEADER, b""):
+            if (start := present.read(50)) and not start.startswith(HEADERS):
                 raise InputError(f"{out} exists and holds no predictions. Choose another --out.")
     model = load_model(model_file)
-    calls = call_samples(model, read_new(model, source, scale), prevalence, uncalibrated)
+    new = read_new(model, source, scale)
+    calls = call_samples(model, new, prevalence, uncalibrated, sample_table(source, new))
     write_tsv(out, calls.table, digits=10, through=True)
     for note in calls.notes:
         print(f"Warning: {note}", file=sys.stderr)
-    counts = calls.table["prediction"].fillna("without a class").value_counts()
+    said = calls.table.get("risk_group", pd.Series(dtype=object)) + " risk"
+    if model.outcome != "survival":
+        said = (
+            calls.table["prediction"]
+            .astype(object)
+            .mask(calls.called & (model.outcome == "value"), "predicted")
+        )
+    counts = said.fillna(
+        "without a " + ("class" if model.outcome == "classes" else "prediction")
+    ).value_counts()
     if not is_stdout(out):
         print(f"Wrote {out}: " + ", ".join(f"{count} {name}" for name, count in counts.items()))
 
 
 def calibrate_file(
-    model_file: Path, source: Source, label: str, out: Path, scale: str | None = None
+    model_file: Path, source: Source, label: str | None, out: Path, scale: str | None = None
 ) -> None:
     from genequorum.cohort.labels import class_numbers
     from genequorum.cohort.patients import column
     from genequorum.model.bridge import bridge
-    from genequorum.source.local.sample_ids import SampleTable
 
     model = load_model(model_file)
     if out.exists() and (out.samefile(model_file) or b'"called_right"' not in out.read_bytes()):
         raise InputError(
             f"{out} exists, and only a calibrated model is replaced. Choose another --out."
         )
-    assert source.expression and source.samples
+    if model.outcome == "classes" and not (source.samples and label):
+        raise InputError(
+            "A model of classes is calibrated on labelled samples: give --samples and --label."
+        )
     new = read_new(model, source, scale)
-    names = list(new.values.columns)
-    pairing = SampleTable(source.samples).pair_with(names, source.expression, 0)
-    written = column(pairing.samples, label, source.samples.name).set_axis(pairing.positions)
-    labels = class_numbers(written.reindex(range(len(names)), fill_value=""), model.classes)
+    labels = np.zeros(new.values.shape[1], np.int64)
+    if model.outcome == "classes" and label and (table := sample_table(source, new)) is not None:
+        written = column(table, label, str(source.samples))
+        labels = class_numbers(written.reindex(new.values.columns, fill_value=""), model.classes)
     calibrated = bridge(model, new, labels)
     write_text(out, calibrated.model_dump_json(indent=1) + "\n")
     assert calibrated.bridging

@@ -13,6 +13,7 @@ from genequorum.artifacts import NEARLY_FULL, write_text
 from genequorum.cli.flags import Request
 from genequorum.errors import DISK_FULL, InputError
 from genequorum.layout import workflow_root
+from genequorum.study.data import OUTCOME_KEYS
 from genequorum.study.schema import Study
 from genequorum.workflow.folder import RESOLVED, claim, closing_words, write_study_file
 from genequorum.workflow.machine import usable_cores
@@ -24,7 +25,9 @@ def run_request(request: Request) -> None:
         raise InputError("Give --out, the folder for the results.")
     study = request.load()
     claim(study.out)
-    by_flags = "source" in request.settings or "label" in request.settings.get("cohort", {})
+    by_flags = "source" in request.settings or any(
+        key in request.settings.get("cohort", {}) for key in OUTCOME_KEYS
+    )
     adopt(study, [request.file or study.out / "study.yaml"], by_flags)
     if not request.file:
         with io.StringIO() as text:

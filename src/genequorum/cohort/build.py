@@ -4,20 +4,27 @@ import pandas as pd
 from natsort import natsorted
 
 from genequorum.cohort.cohort import Cohort
-from genequorum.cohort.exclusions import failed_samples, normals_among_tumours
+from genequorum.cohort.covariates import blank_cells
+from genequorum.cohort.exclusions import failed_samples, normals_among_tumours, normals_in_survival
 from genequorum.cohort.labels import assign_classes, match_class
+from genequorum.cohort.outcomes import STRATA, check_enough, check_label, read_outcome
 from genequorum.cohort.patients import column, describe_samples
 from genequorum.errors import InputError
 from genequorum.names import UNKNOWN, label_key, listed, name_key, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.study.data import CohortSettings
+from genequorum.study.schema import TRAINING
 
 MIN_PATIENTS = 3
 MAX_CLASSES = 50
 MAX_SAMPLES = 50_000
+ONE_CLASS = (
+    f"A training cohort needs two classes of at least {MIN_PATIENTS} patients: with one class, the "
+    "difference between classes cannot be told from that between cohorts. Leave this cohort out."
+)
 
 
-def build_cohort(dataset: Dataset, settings: CohortSettings) -> Cohort:
+def build_cohort(dataset: Dataset, settings: CohortSettings, one_of_many: bool = False) -> Cohort:
     """Samples are sorted by id, so the order of the user's rows and columns changes nothing."""
     where = dataset.provenance.get("samples_from", "the sample table")
     notes, dropped = list(dataset.notes), dict(dataset.dropped)
@@ -29,17 +36,24 @@ def build_cohort(dataset: Dataset, settings: CohortSettings) -> Cohort:
         dropped.update(reasons.to_dict())
         return table.drop(reasons.index)
 
-    label = str(column(table, settings.label, where).name)
+    label = str(column(table, settings.outcome_columns[0], where).name)
     for name, values in settings.keep.items():
         table = without(not_kept(column(table, name, where), values, where))
-    classes, order, said = assign_classes(
-        table[label], settings.classes, f"column {label!r} of {where}"
-    )
-    notes += said
-    table = without(table.loc[classes == "", label].map(lambda cell: no_class(cell, label)))
+    if settings.label:
+        if not settings.classes:
+            check_label(table, label, where)
+        named = f"column {label!r} of {where}"
+        classes, order, said = assign_classes(table[label], settings.classes, named, one_of_many)
+        outcomes, notes = classes.to_frame("class"), notes + said
+        table = without(table.loc[classes == "", label].map(lambda cell: no_class(cell, label)))
+    else:
+        if settings.time:
+            table = without(normals_in_survival(table))
+        outcomes, order = read_outcome(table, settings, where), STRATA[settings.kind]
+        table = without(outcomes.pop("reason"))
     if len(table):
         table = without(failed_samples(dataset.values)[table.index])
-    if len(table):
+    if len(table) and settings.label:
         table = without(normals_among_tumours(table, label))
     if len(table) > MAX_SAMPLES:
         raise InputError(
@@ -47,11 +61,16 @@ def build_cohort(dataset: Dataset, settings: CohortSettings) -> Cohort:
             "Choose some with `keep`."
         )
     if table.empty:
-        raise InputError(f"No sample in {where} has both values and a class in column {label!r}.")
+        raise InputError(
+            f"No sample in {where} has both values and an outcome in column {label!r}."
+        )
 
     samples = describe_samples(table, settings, where, notes)
-    samples.insert(0, "class", classes)
-    small = small_classes(samples, order, f"column {label!r} of {where}")
+    samples, small = outcomes.loc[table.index].join(samples).assign(cohort=TRAINING), {}
+    if settings.label:
+        small = small_classes(samples, order, f"column {label!r} of {where}", one_of_many)
+    elif not one_of_many:
+        check_enough(samples, where)
     notes += [f"Left out {reason}." for reason in small.values()]
     table = without(samples["class"].map(lambda name: small.get(name, "")))
     positions = dataset.values.columns.get_indexer(table.index)
@@ -63,7 +82,7 @@ def build_cohort(dataset: Dataset, settings: CohortSettings) -> Cohort:
         dropped=pd.DataFrame(natsorted(dropped.items()), columns=["sample", "reason"], dtype=str),
         classes=[name for name in order if name not in small],
         notes=notes,
-        provenance=dataset.provenance,
+        provenance=dataset.provenance | {"time_unit": settings.time_unit},
     )
 
 
@@ -72,9 +91,15 @@ def check_columns(cohort: Cohort, settings: CohortSettings) -> None:
     where = cohort.provenance.get("samples_from", "the sample table")
     for name in settings.confounders:
         column(cohort.columns, name, where)
+    outcome = {name_key(name) for name in settings.outcome_columns}
     for name in settings.covariates:
-        if name_key(str(column(cohort.columns, name, where).name)) == name_key(settings.label):
-            raise InputError(f"{name!r} is the label, so it cannot be among the `covariates`.")
+        if name_key(name) in outcome:
+            role = "the label" if settings.label else "the outcome"
+            raise InputError(f"{name!r} is {role}, so it cannot be among the `covariates`.")
+        for part in cohort.each():
+            origin = part.provenance.get("samples_from", where)
+            if blank_cells(column(part.columns, name, origin)).all():
+                raise InputError(f"The covariate {name!r} is blank for every sample in {origin}.")
     if settings.positive:
         match_class(settings.positive, cohort.classes)
 
@@ -94,7 +119,9 @@ def no_class(cell: str, label: str) -> str:
     return f"{label} is {cell!r}, which is not among the chosen classes"
 
 
-def small_classes(samples: pd.DataFrame, order: list[str], where: str) -> dict[str, str]:
+def small_classes(
+    samples: pd.DataFrame, order: list[str], where: str, one_of_many: bool
+) -> dict[str, str]:
     """The reason for each class with too few patients. Stops unless two classes remain."""
     if len(samples) > 1 and samples["patient"].nunique() == 1:
         raise InputError(
@@ -112,6 +139,8 @@ def small_classes(samples: pd.DataFrame, order: list[str], where: str) -> dict[s
         )
     if len(sizes) - len(small) < 2:
         found = ", ".join(f"{name!r} has {size}" for name, size in sizes.items())
+        if one_of_many:
+            raise InputError(f"In {where}, {found}. {ONE_CLASS}")
         raise InputError(
             f"A study needs two classes of at least {MIN_PATIENTS} patients each, so that every "
             f"training fold holds both. In {where}, {found}. Add samples, merge labels with "

@@ -1,6 +1,6 @@
 """The samples of a study with their raw values, and how they are stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +19,9 @@ class Cohort:
     genes: pd.DataFrame
     """Indexed by gene id: `symbol`, `gene_type` and whatever else the source knows."""
     samples: pd.DataFrame
-    """Indexed by sample id: `class patient batch plate site sex replicate`, blank if unknown."""
+    """Indexed by sample id: `class patient batch plate site sex replicate cohort`, blank if
+    unknown. Survival adds `time` and `event`, and a measured outcome `value`; `class` is then the
+    stratum."""
     columns: pd.DataFrame
     """The user's whole sample table as text, in the same row order."""
     dropped: pd.DataFrame
@@ -27,6 +29,16 @@ class Cohort:
     classes: list[str]
     notes: list[str] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
+    parts: dict[str, "Cohort"] = field(default_factory=dict)
+    """Where several cohorts are joined, they keep their own values and genes, and this has none."""
+
+    def each(self) -> list["Cohort"]:
+        return list(self.parts.values()) or [self]
+
+    def take(self, samples: np.ndarray) -> Self:
+        """`samples` is a mask."""
+        own = {"samples": self.samples[samples], "columns": self.columns[samples]}
+        return replace(self, values=self.values.compress(samples, axis=1), **own)
 
     @property
     def origin(self) -> str:
@@ -40,7 +52,10 @@ class Cohort:
         for name in TABLES:
             write_parquet(folder / f"{name}.parquet", getattr(self, name))
         summary = {"classes": self.classes, "notes": self.notes, "provenance": self.provenance}
-        write_json(folder / "cohort.json", summary)
+        (folder / "parts").mkdir(exist_ok=True)
+        for number, part in enumerate(self.parts.values()):
+            part.save(folder / "parts" / str(number))
+        write_json(folder / "cohort.json", summary | {"parts": list(self.parts)})
 
     @classmethod
     def load(cls, folder: FilePath) -> Self:
@@ -48,4 +63,9 @@ class Cohort:
         folder = Path(folder)
         tables = {name: pd.read_parquet(folder / f"{name}.parquet") for name in TABLES}
         values = np.load(folder / "values.npy", mmap_mode="r")
-        return cls(values=values, **tables, **read_json(folder / "cohort.json"))
+        summary = read_json(folder / "cohort.json")
+        names = enumerate(summary.pop("parts"))
+        parts: dict[str, Cohort] = {
+            name: cls.load(folder / "parts" / str(at)) for at, name in names
+        }
+        return cls(values=values, **tables, **summary, parts=parts)

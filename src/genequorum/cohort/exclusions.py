@@ -39,22 +39,36 @@ def failed_samples(values: pd.DataFrame) -> pd.Series:
     return reasons
 
 
+def says(cells: pd.Series, words: str) -> pd.Series:
+    pattern = re.compile(words)
+    return cells.map(lambda cell: bool(pattern.search(re.sub(r"[\W_]+", " ", cell.lower()))))
+
+
+def stated_normal(table: pd.DataFrame) -> pd.Series:
+    """Whether a column of tissue types calls the sample normal, among tumours."""
+    normal = pd.Series(False, table.index)
+    for name in (name for name in table if re.search(TISSUE_COLUMN, name.lower())):
+        stated = says(table[name], rf"\b(?:{NORMAL})\b")
+        # A tumour of the subtype "Normal" does not make half of its column say "tumour".
+        if says(table[name][~stated], TUMOUR).mean() > 0.5:
+            normal |= stated
+    return normal
+
+
+def normals_in_survival(table: pd.DataFrame) -> pd.Series:
+    normal = barcodes_of(table)["tissue"].str.startswith("1") | stated_normal(table)
+    return (normal & (not normal.all())).map(
+        {True: "normal tissue: survival uses tumours", False: ""}
+    )
+
+
 def normals_among_tumours(table: pd.DataFrame, label: str) -> pd.Series:
     """Clinical tables copy a patient's stage or subtype to that patient's normal tissue."""
-
-    def says(cells: pd.Series, words: str) -> pd.Series:
-        pattern = re.compile(words)
-        return cells.map(lambda cell: bool(pattern.search(re.sub(r"[\W_]+", " ", cell.lower()))))
-
     labels, name = table[label].str.lower(), label.lower()
     is_stage = labels.str.fullmatch(STAGE)
     normal = barcodes_of(table)["tissue"].str.startswith("1") & (not re.search(OF_PERSON, name))
     if is_stage.any() or re.search(OF_TUMOUR, name):
-        for other in (other for other in table if re.search(TISSUE_COLUMN, other.lower())):
-            stated = says(table[other], rf"\b(?:{NORMAL})\b")
-            # A tumour of the subtype "Normal" does not make half of its column say "tumour".
-            if other != label and says(table[other][~stated], TUMOUR).mean() > 0.5:
-                normal |= stated
+        normal |= stated_normal(table.drop(columns=label))
     own_class = says(labels, rf"\b(?:{NORMAL})\b") | (
         normal.groupby(labels).transform("mean") > 0.9
     )

@@ -18,14 +18,17 @@ def match_class(name: str, classes: Sequence[str]) -> str:
 
 
 def assign_classes(
-    labels: pd.Series, wanted: Wanted | None, where: str
+    labels: pd.Series, wanted: Wanted | None, where: str, one_of_many: bool = False
 ) -> tuple[pd.Series, list[str], list[str]]:
-    """Each sample's class (blank if none), the classes in order, and notes."""
+    """Each sample's class (blank if none), the classes in order, and notes.
+
+    A cohort that is `one_of_many` may lack some of the wanted classes.
+    """
     key_of = label_key(labels)
     written, keys = spellings(labels, key_of), labels.map(key_of)
     notes: list[str] = []
     if wanted:
-        class_of = merged_labels(wanted, written, key_of, where, notes)
+        class_of = merged_labels(wanted, written, key_of, where, notes, one_of_many)
         order = list(dict.fromkeys(class_of.values()))
     else:
         class_of = {key: written[key] for key in written.keys() - no_value(written)}
@@ -47,7 +50,12 @@ def assign_classes(
 
 
 def merged_labels(
-    wanted: Wanted, written: dict[str, str], key: Callable[[str], str], where: str, notes: list[str]
+    wanted: Wanted,
+    written: dict[str, str],
+    key: Callable[[str], str],
+    where: str,
+    notes: list[str],
+    may_lack: bool,
 ) -> dict[str, str]:
     """The class for each folded label that the study asks for."""
     groups = wanted.items() if isinstance(wanted, dict) else [(name, []) for name in wanted]
@@ -57,7 +65,7 @@ def merged_labels(
         members = members or [name]
         # A map may list labels that this cohort happens to lack, but not only those.
         present = [member for member in members if key(member) in written]
-        if not present:
+        if not present and not (may_lack and len(groups) > 2):
             require_name(members[0], choices, f"No sample has the label {members[0]!r} in {where}.")
         if absent := [member for member in members if member not in present]:
             notes.append(f"No sample has the label {listed(absent, 10)} of class {name!r}.")

@@ -27,7 +27,8 @@ def describe_samples(
     table: pd.DataFrame, settings: CohortSettings, where: str, notes: list[str]
 ) -> pd.DataFrame:
     """Columns `patient batch plate site sex replicate` for the rows of a sample table."""
-    others = [name for name in table.columns if name_key(name) != name_key(settings.label)]
+    outcome = {name_key(name) for name in settings.outcome_columns}
+    others = [name for name in table.columns if name_key(name) not in outcome]
     blank = pd.Series("", index=table.index)
 
     def plain(role: str) -> pd.Series:

@@ -16,7 +16,7 @@ from scipy.stats import false_discovery_control
 from genequorum.enrich.pathways import Pathways
 from genequorum.inference.permutation import Shuffler
 from genequorum.seeds import stream
-from genequorum.splits.missing import with_medians
+from genequorum.splits.cohorts import standardised_in
 from genequorum.splits.samples import Samples
 from genequorum.splits.scaling import centred_within, unit_rows
 
@@ -30,9 +30,10 @@ class Ranking:
 
     def __init__(self, samples: Samples, batches: np.ndarray, columns: list[int]) -> None:
         blocks = samples.cohorts * (batches.max() + 1) + batches
+        values = standardised_in(samples.values, samples.cohorts)
         self.genes, self.targets = (
             unit_rows(centred_within(own.astype(np.float32), blocks))
-            for own in (with_medians(samples.values), samples.outcome.targets.T[columns])
+            for own in (values, samples.outcome.targets.T[columns])
         )
         self.shuffler = Shuffler(samples, batches)
         correlations = (self.targets @ self.genes.T).astype(float)

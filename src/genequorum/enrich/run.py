@@ -13,8 +13,8 @@ OVERLAP_COLUMNS = (
     "significant of_interest genes"
 )
 RANKED_COLUMNS = (
-    "library pathway pathway_size in_class direction enrichment_score normalised_score p_genes p_outcomes "
-    "p_value p_adjusted significant of_interest panel_genes consensus_genes leading_edge"
+    "library pathway pathway_size in_class direction enrichment_score normalised_score p_genes "
+    "p_outcomes p_value p_adjusted significant of_interest panel_genes consensus_genes leading_edge"
 )
 BIOMARKER_COLUMNS = "gene_list gene symbol pathways test"
 

@@ -17,3 +17,9 @@ def borda(predictions: Sequence[Prediction]) -> Prediction:
     points = midranks(probabilities + 2 * decided, axis=-1).sum(axis=0)
     points += TIE_BREAK * probabilities.mean(axis=0)
     return Prediction(points.argmax(axis=1), points / points.sum(axis=1, keepdims=True))
+
+
+def median_score(predictions: Sequence[Prediction]) -> Prediction:
+    """For a risk or a value, which ranks no classes, the middle proposal wins."""
+    decisions, scores = (np.median(own, axis=0) for own in zip(*predictions, strict=True))
+    return Prediction(decisions.round().astype(np.int64), scores)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,14 @@ import numpy as np
 from genequorum.consensus.votes import Ballot
 from genequorum.evaluate.baselines import (
     apparent_baselines,
+    calibration_seed,
     held_out_baselines,
-    ridge_on,
-    score_with,
+    on_genes,
 )
 from genequorum.evaluate.grid import classify, score_ballot
 from genequorum.evaluate.methods import PANEL, RAW, Method
 from genequorum.evaluate.predictions import WHOLE, Entry, Fold, Predictions, cross_validate
+from genequorum.evaluate.rivals import Rivals
 from genequorum.model.model import Model
 from genequorum.model.split import Choice, run_split
 from genequorum.model.tuning import SIZES, fit_model
@@ -25,12 +25,8 @@ from genequorum.splits.comparison import ALL_SAMPLES
 from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Scoring
 
-SELECTING = (
-    "t_test",
-    "up_minus_down",
-    "lasso",
-    "random_search",
-)  # the baselines whose stability is reported
+# The baselines whose stability is reported.
+SELECTING = ("t_test", "top_genes", "up_minus_down", "lasso", "random_search")
 
 
 @dataclass
@@ -71,26 +67,29 @@ class Evaluation:
         panels = {
             size: choice.screened.panel(size, self.forced, ballot.pool, ballot.votes())
             for size in sizes[self.samples.units.shared is not False :]
-            if size <= min(self.settings.search.pool_size or size, len(fold.test))
+            if size <= min(self.settings.search.pool_size or size, len(fold.test.values))
         }
         return [
-            score_with(fold, Method("size", str(size)), partial(ridge_on, genes), None)
-            for size, genes in panels.items()
+            on_genes(fold, Method("size", str(size)), genes, None) for size, genes in panels.items()
         ]
 
     def held_out(
-        self, folds: np.ndarray, covariates: np.ndarray | None = None, part: slice = WHOLE
+        self, folds: np.ndarray, rivals: Rivals | None = None, part: slice = WHOLE
     ) -> Predictions:
         def predict(fold: Fold) -> list[Entry]:
             choice = self.choose(fold.training, fold.split)
             fold = replace(fold, training=choice.training)
             entries = self.entries(fold, choice, choice.model, fold.split)
-            raw = entries[0].prediction._replace(
-                scores=choice.model.scores(fold.measured(choice.panel))
-            )
-            simple = held_out_baselines(fold, choice, covariates, self.settings, self.seed)
+            said, scores = entries[0].prediction, choice.model.scores(fold.measured(choice.panel))
+            raw = said._replace(scores=np.hstack([scores, said.scores[:, scores.shape[1] :]]))
+            simple = held_out_baselines(fold, choice, self.settings, self.seed)
             selecting = {own.method: genes for own, _, genes in simple if own.method in SELECTING}
             self.chosen[fold.split]["genes"] |= selecting
+            simple += (
+                rivals.entries(fold, choice, calibration_seed(choice, self.settings))
+                if rivals
+                else []
+            )
             sizes = self.by_size(fold, choice)
             return [*entries, Entry(RAW, raw, choice.panel), *sizes, *simple]
 

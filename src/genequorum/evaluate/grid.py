@@ -3,13 +3,15 @@
 import numpy as np
 
 from genequorum.consensus.votes import Ballot
-from genequorum.evaluate.borda import borda
+from genequorum.evaluate.borda import borda, median_score
 from genequorum.evaluate.methods import BORDA, Method, consensus_set
 from genequorum.evaluate.predictions import Entry, Fold
 from genequorum.model.resample import prepare
 from genequorum.outcome import Prediction
 from genequorum.search.fitness import make_fitness
 from genequorum.seeds import derive_seed
+from genequorum.splits.cohorts import are_several
+from genequorum.splits.scaling import centred_within
 from genequorum.study.recipe import Choosing, Final
 
 
@@ -19,12 +21,19 @@ def classify(fold: Fold, method: Method, genes: np.ndarray, final: Final, seed: 
     methods = [method._replace(classifier=name) for name in names]
     if not len(genes):
         return [fold.guess(own) for own in methods]
-    seed, training = (
-        derive_seed(seed, "classify", fold.split),
-        fold.training.of_genes(genes).with_shared(False),
-    )
+    seed = derive_seed(seed, "classify", fold.split)
+    training = fold.training.of_genes(genes).with_shared(False)
     scaled, transform = prepare(training, final.resample, seed)
-    test = transform.apply(fold.test[genes]).T
+    test = transform.apply(fold.test.values[genes]).T
+    if are_several(np.append(training.cohorts, fold.test.cohorts)):
+        # Neighbours and trees mean nothing at another platform's levels. This reads no outcome.
+        test = centred_within(test, fold.test.cohorts)
+    if training.outcome.kind != "classes":
+        learner, calibration = (
+            scaled.outcome.fit(scaled.values.T, "ridge", {}, seed),
+            training.outcome.calibrate(True),
+        )
+        return [Entry(own, calibration.apply(learner.scores(test.T)), genes) for own in methods]
     values, known = np.hstack([scaled.values, test], dtype=np.float32), len(scaled)
     # The fitness wants a label for each sample; those of the test samples are placeholders.
     last = scaled.outcome.targets.shape[1] - 1
@@ -56,7 +65,8 @@ def score_ballot(fold: Fold, ballot: Ballot, settings: Choosing, seed: int) -> l
     fusion = fold.guess(BORDA._replace(variant=ballot.variant))
     if deciding := [entry for entry in entries if len(entry.genes)]:
         used = np.unique(np.concatenate([entry.genes for entry in deciding]))
-        fusion = Entry(fusion.method, borda([entry.prediction for entry in deciding]), used)
+        fuse = borda if fold.training.outcome.kind == "classes" else median_score
+        fusion = Entry(fusion.method, fuse([entry.prediction for entry in deciding]), used)
     entries.append(fusion)
     for votes in settings.consensus.thresholds:
         method = consensus_set(votes, ballot.variant)

@@ -1,13 +1,14 @@
-"""Lasso logistic regression on all genes, with its penalty tuned in inner folds."""
+"""The lasso (logistic, Cox or linear) on all genes, with its penalty tuned in inner folds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numba import njit
-from scipy.special import expit
 
 from genequorum.model.tuning import inner_folds
-from genequorum.outcome import Prediction
+from genequorum.outcome import Prediction, Regression
+from genequorum.splits.cohorts import aligned
 from genequorum.splits.samples import Samples
 from genequorum.splits.scaling import Scaling
 
@@ -54,7 +55,11 @@ def descend(
 
 
 def solve(
-    values: np.ndarray, targets: np.ndarray, penalty: float, weights: np.ndarray, intercept: float
+    values: np.ndarray,
+    regression: Regression,
+    penalty: float,
+    weights: np.ndarray,
+    intercept: float,
 ) -> tuple[np.ndarray, float]:
     """Newton steps from the last solution, on a working set that grows until no gene would enter.
 
@@ -63,55 +68,69 @@ def solve(
     weights, working, settled = weights.copy(), np.flatnonzero(weights), True
     for step in range(MOST_STEPS):
         used = np.flatnonzero(weights)
-        chances = expit(weights[used].astype(np.float32) @ values[used] + intercept)
-        residuals = (targets - chances).astype(np.float32)
+        residuals, curvature = regression(
+            weights[used].astype(np.float32) @ values[used] + intercept
+        )
+        residuals = residuals.astype(np.float32)
         if settled:
-            pull = np.abs(values @ residuals) / len(targets)
+            pull = np.abs(values @ residuals) / len(residuals)
             pull[working] = 0
-            strongest = np.argsort(-pull)[: max(ADDED_AT_ONCE, len(targets) // 4)]
+            strongest = np.argsort(-pull)[: max(ADDED_AT_ONCE, len(residuals) // 4)]
             entering = strongest[pull[strongest] > 1.01 * penalty]
             if step and not len(entering):
                 break
             working = np.concatenate([working, entering])
         before = weights[working]
-        curvature = np.maximum(chances * (1 - chances), LEAST_CURVATURE).astype(np.float32)
+        curvature = np.maximum(curvature, LEAST_CURVATURE).astype(np.float32)
         intercept += descend(values, working, curvature, residuals, penalty, weights)
         settled = np.abs(weights[working] - before).max(initial=0) < 10 * TOLERANCE
     return weights, intercept
 
 
 def lasso_path(training: Samples, test: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Test probabilities and genes in use at each penalty, one class against the rest."""
-    scaling = Scaling.fit(training.values)
-    values, test = scaling.apply(training.values), scaling.apply(test)
-    binary = training.outcome.targets.shape[1] == 2
-    targets = training.outcome.targets.T[int(binary) :].astype(values.dtype, order="C")
-    shares = targets.mean(axis=1, dtype=np.float64).clip(1e-6, 1 - 1e-6)
-    largest = np.abs(values @ targets.T).max() / values.shape[1]
-    weights, intercepts = np.zeros((len(targets), len(values))), np.log(shares / (1 - shares))
+    """Test scores and genes in use at each penalty."""
+    outcome, values = training.outcome, aligned(training.values, training.outcome)
+    scaling, regressions = Scaling.fit(values), outcome.regressions()
+    values, test = scaling.apply(values), scaling.apply(test)
+    weights = np.zeros((len(regressions), len(values)))
+    intercepts = np.array([intercept_of(own, len(training)) for own in regressions])
+    starts = [
+        own(np.full(len(training), level))[0]
+        for own, level in zip(regressions, intercepts, strict=True)
+    ]
+    largest = np.abs(values @ np.array(starts, values.dtype).T).max() / len(training)
     for share in PENALTIES:
-        for row, own in enumerate(targets):
-            if own.min() < own.max() and largest > 0:
+        for row, own in enumerate(regressions):
+            if np.ptp(starts[row]) > 0 and largest > 0:
                 solution = solve(values, own, share * largest, weights[row], intercepts[row])
                 weights[row], intercepts[row] = solution
         genes = np.flatnonzero(weights.any(axis=0))
-        chances = expit(weights[:, genes] @ test[genes] + intercepts[:, None]).T + 1e-12
-        chances = np.hstack([1 + 2e-12 - chances, chances]) if binary else chances
-        yield chances / chances.sum(axis=1, keepdims=True), genes
+        yield outcome.from_linear(test[genes].T @ weights[:, genes].T + intercepts), genes
+
+
+def intercept_of(regression: Regression, count: int) -> float:
+    """Without any gene."""
+    level = 0.0
+    for _ in range(12):
+        residuals, curvature = regression(np.full(count, level))
+        level += residuals.sum() / max(curvature.sum(), 1e-12)
+    return level
 
 
 def tuned_lasso(training: Samples, test: np.ndarray, seed: int) -> tuple[Prediction, np.ndarray]:
     """Follow the path until the inner deviance has stopped falling, and return its best point."""
-    outcome, folds = training.outcome, list(inner_folds(training, seed))
-    paths = [(mask, lasso_path(rest, values)) for mask, rest, values in folds]
-    logs, deviances = list[np.ndarray](), list[float]()
-    while len(logs) < len(PENALTIES) and (not logs or len(logs) - np.argmin(deviances) <= PATIENCE):
-        logs.append(np.zeros(outcome.targets.shape))
+    # Inner folds are judged without their cohorts' levels, which no penalty could mend.
+    levelled = replace(training, values=aligned(training.values, training.outcome))
+    outcome, folds = training.outcome, inner_folds(levelled, seed)
+    paths = [(mask, lasso_path(rest, unseen.values)) for mask, rest, unseen in folds]
+    scores, deviances = list[np.ndarray](), list[float]()
+    while len(scores) < len(PENALTIES) and (
+        not scores or len(scores) - np.argmin(deviances) <= PATIENCE
+    ):
+        scores.append(np.zeros(outcome.targets.shape))
         for mask, path in paths:
-            logs[-1][mask] = np.log(next(path)[0])
-        deviances.append(-(logs[-1] * outcome.targets).sum())
+            scores[-1][mask] = next(path)[0]
+        deviances.append(outcome.deviance(scores[-1]))
     path, point = lasso_path(training, test), int(np.argmin(deviances))
     best, genes = [next(path) for _ in range(point + 1)][-1]
-    return Prediction(
-        outcome.calibrate(False, logs[point]).apply(np.log(best)).decisions, best
-    ), genes
+    return outcome.calibrate(False, scores[point]).apply(best), genes

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 class Method(NamedTuple):
     role: str
-    """`panel`, `fusion`, `selector`, `consensus`, `baseline`, `learner`, `size` or `raw`."""
+    """`panel`, `fusion`, `selector`, `consensus`, `baseline`, `signature`, `combined`, `learner`,
+    `size` or `raw`."""
     method: str
     """What chose the genes or, for a `learner`, which part of the ensemble it is."""
     classifier: str = ""
@@ -26,11 +27,21 @@ class Method(NamedTuple):
 
 PANEL = Method("panel", "panel")
 BORDA = Method("fusion", "borda")
+CLINICAL = Method("baseline", "clinical")
+COMBINED = Method("combined", "panel+clinical")
 RAW = Method("raw", "uncalibrated")  # the panel's own scores, which calibrate the frozen model
 
 
 def baseline(name: str) -> Method:
     return Method("baseline", name)
+
+
+def no_genes(kind: str) -> Method:
+    return baseline("majority" if kind == "classes" else "average")
+
+
+def top_genes(kind: str) -> Method:
+    return baseline("t_test" if kind == "classes" else "top_genes")
 
 
 def consensus_set(votes: int, variant: str) -> Method:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genequorum.artifacts import FilePath, read_arrays, write_arrays
-from genequorum.evaluate.methods import Method
+from genequorum.evaluate.methods import RAW, Method
 from genequorum.outcome import Outcome, Prediction
 from genequorum.splits.folds import fold_masks
-from genequorum.splits.samples import Samples
+from genequorum.splits.samples import Samples, Unseen
 
 BY_FOLD = ("scores", "decisions", "sizes")
 WHOLE = slice(None)
@@ -26,11 +26,19 @@ class Entry(NamedTuple):
     genes: np.ndarray
 
 
+class Cell(NamedTuple):
+    """One cohort's samples in one fold."""
+
+    repeat: int
+    split: int
+    cohort: int
+    samples: np.ndarray
+
+
 @dataclass(frozen=True)
 class Fold:
     training: Samples
-    test: np.ndarray
-    """Genes x test samples, with any gaps left in. Their outcomes are not here."""
+    test: Unseen
     places: np.ndarray
     """Of the test samples, in the comparison."""
     split: int
@@ -38,7 +46,7 @@ class Fold:
 
     def measured(self, genes: np.ndarray) -> np.ndarray:
         """The test samples' values of these genes, as a user would give them to a model."""
-        return self.training.units.measured(self.test[genes])
+        return self.training.measured(self.test.of_genes(genes))
 
     def guess(self, method: Method) -> Entry:
         return Entry(method, self.training.outcome.guess(len(self.places)), NO_GENES)
@@ -49,7 +57,7 @@ class Predictions:
     methods: list[Method]
     """One that repeats marks draws, whose metrics are averaged."""
     scores: np.ndarray
-    """Methods x repeats x samples x classes."""
+    """Methods x repeats x samples x the columns of a prediction."""
     decisions: np.ndarray
     sizes: np.ndarray
     """Each method's number of genes, summed over folds."""
@@ -78,6 +86,18 @@ class Predictions:
         """With a leading axis of repeats."""
         row = self.methods.index(method)
         return Prediction(self.decisions[row], self.scores[row])
+
+    def raw(self) -> np.ndarray:
+        """The panel's uncalibrated scores: repeats x samples x targets."""
+        return self.of(RAW).scores[..., : self.outcome.targets.shape[1]]
+
+    def cells(self) -> list[Cell]:
+        cohorts = self.outcome.cohorts
+        return [
+            Cell(repeat, split, cohort, test[cohorts[test] == cohort])
+            for split, (repeat, test) in enumerate(self.tests(), 1)
+            for cohort in np.unique(cohorts[test])
+        ]
 
     def tests(self) -> list[tuple[int, np.ndarray]]:
         """Each fold's repeat and test samples."""

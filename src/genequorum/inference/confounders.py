@@ -1,15 +1,15 @@
-"""Does the panel still separate the classes within each level of something else?"""
+"""Does the panel still predict the outcome within each level of something else?"""
 
 import numpy as np
 import pandas as pd
 
-from genequorum.evaluate.covariates import as_numbers, blank_cells
+from genequorum.cohort.covariates import as_numbers, blank_cells
 from genequorum.evaluate.intervals import OVERLAP, wilson
-from genequorum.evaluate.methods import RAW
 from genequorum.evaluate.predictions import Predictions
 from genequorum.model.learners import log_softmax
 from genequorum.names import name_key
-from genequorum.outcome import Outcome
+from genequorum.outcome import Outcome, concordance
+from genequorum.splits.scaling import centred_within
 
 NUMERIC_STRATA = 3
 MOST_NUMERIC_LEVELS = 8
@@ -31,30 +31,38 @@ def auc_within(scores: np.ndarray, outcome: Outcome, strata: np.ndarray) -> floa
     wins, pairs, comparable = np.zeros((3, scores.shape[-1]))
     for stratum in np.unique(strata[strata >= 0]):
         own = np.flatnonzero(strata == stratum)
-        won, paired = outcome.concordance(scores[:, own], own)
-        wins, pairs = wins + won.mean(axis=0), pairs + paired
+        won, paired = concordance(outcome, scores[:, own], own)
+        wins, pairs = wins + won.mean(axis=0), pairs + paired[0]
         inside = outcome.targets[own].sum(axis=0)
-        comparable += np.minimum(inside, len(own) - inside)
-    return np.nan if comparable.min() < FEWEST_COMPARABLE else float((wins / pairs).mean())
+        comparable += (
+            np.minimum(inside, len(own) - inside) if outcome.kind == "classes" else paired[0] ** 0.5
+        )
+    return (
+        np.nan
+        if comparable.min() < FEWEST_COMPARABLE or not pairs.all()
+        else float((wins / pairs).mean())
+    )
 
 
 def auc_alone(strata: np.ndarray, predictions: Predictions) -> float:
-    """The held-out AUC of each stratum's class shares, shrunk towards the overall ones."""
+    """The held-out AUC of each stratum's mean outcome, shrunk towards the overall one."""
     outcome, totals = predictions.outcome, []
     for _, test in predictions.tests():
         known, targets = np.delete(strata, test), np.delete(outcome.targets, test, axis=0)
-        counts = np.zeros((strata.max() + 2, targets.shape[1]))  # the last row is for blanks
-        np.add.at(counts, known, targets)
-        shares = (counts + targets.mean(axis=0)) / (counts.sum(axis=1, keepdims=True) + 1)
-        totals.append(outcome.concordance(shares[strata[test]], test))
+        targets = centred_within(targets.T, np.delete(outcome.cohorts, test)).T
+        sums = np.zeros((strata.max() + 2, targets.shape[1] + 1))  # the last row is for blanks
+        np.add.at(sums, known, np.column_stack([targets, np.ones(len(known))]))
+        means = (sums[:, :-1] / (sums[:, -1:] + 1)).round(6)
+        totals.append(concordance(outcome, means[strata[test]], test))
     wins, pairs = np.sum(totals, axis=0)
     return float((wins / np.maximum(pairs, 1)).mean())
 
 
 def confounder_table(predictions: Predictions, factors: dict[str, np.ndarray]) -> pd.DataFrame:
     # Pairs span folds, so the scores are those from before each fold's own calibration.
-    scores, outcome = log_softmax(predictions.of(RAW).scores), predictions.outcome
-    size = outcome.effective_size("auc", predictions.groups)
+    scores, outcome = predictions.raw(), predictions.outcome
+    scores = log_softmax(scores) if outcome.kind == "classes" else scores
+    size = outcome.effective_size(outcome.headline, predictions.groups)
     rows = []
     for name, strata in factors.items():
         if strata.max() < 1:

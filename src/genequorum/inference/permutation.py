@@ -4,16 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genequorum.outcome import concordance
 from genequorum.seeds import stream
+from genequorum.splits.cohorts import are_several, standardised_in
 from genequorum.splits.folds import class_counts, draw_folds, fold_masks
 from genequorum.splits.missing import FEWEST_GAPS, fill, typical_values
 from genequorum.splits.samples import Samples
-from genequorum.splits.scaling import Scaling
+from genequorum.splits.scaling import Scaling, centred_within
 
 SCREEN_SIZES = (3, 10, 40)  # averaged, so that sparse and diffuse signals both count
 FOLDS = 5
 BATCH = 100
 ENOUGH_AS_GOOD = 30  # Besag and Clifford's stopping rule: by then the p-value is plainly large
+
+
+def varies(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each group, numbered from 0, whether it holds more than one label."""
+    return np.bincount(np.unique([groups, labels], axis=1)[0]) > 1
 
 
 class Shuffler:
@@ -23,12 +30,12 @@ class Shuffler:
     """
 
     def __init__(self, samples: Samples, batches: np.ndarray) -> None:
-        labels = samples.outcome.strata
-        member, counts = class_counts(labels, samples.groups)
-        mixed = ((counts > 0).sum(axis=1) > 1)[member]
+        labels = np.unique(samples.outcome.targets, axis=0, return_inverse=True)[1].ravel()
+        member = np.unique(samples.groups, return_inverse=True)[1]
+        mixed = varies(labels, member)[member]
         # A unit takes one label: a whole patient, or one sample of a mixed patient.
         _, first, self.unit = np.unique(
-            np.where(mixed, len(counts) + np.arange(len(labels)), member),
+            np.where(mixed, len(labels) + np.arange(len(labels)), member),
             return_index=True,
             return_inverse=True,
         )
@@ -39,7 +46,7 @@ class Shuffler:
 
     @property
     def can_move(self) -> bool:
-        return bool(((class_counts(self.labels, self.blocks)[1] > 0).sum(axis=1) > 1).any())
+        return bool(varies(self.labels, self.blocks).any())
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """For each sample, the sample whose outcome it takes."""
@@ -49,11 +56,13 @@ class Shuffler:
         return shuffled[self.unit]
 
 
-def screen_and_ridge(known: np.ndarray, unknown: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Scores (labellings x test samples x classes) for each labelling's targets."""
+def screen_and_ridge(
+    known: np.ndarray, unknown: np.ndarray, members: np.ndarray, cohorts: np.ndarray
+) -> np.ndarray:
+    """Scores (labellings x test samples x targets) for each labelling's targets."""
     labellings, samples, n_classes = members.shape
-    shares = members.mean(axis=1, keepdims=True)
-    targets = members - shares
+    shares = np.abs(members).mean(axis=1, keepdims=True)
+    targets = centred_within(members.swapaxes(1, 2), cohorts).swapaxes(1, 2)
     # With two classes, the second says nothing new.
     contrasts = (targets / np.sqrt(shares + 1e-9))[..., : 1 if n_classes == 2 else n_classes]
     sums = contrasts.transpose(0, 2, 1).reshape(-1, samples) @ known.T
@@ -72,7 +81,7 @@ def screen_and_ridge(known: np.ndarray, unknown: np.ndarray, members: np.ndarray
 
 
 class FastModel:
-    """Cross-validated AUC for many orders of the outcomes, on folds that no outcome has shaped."""
+    """Cross-validated concordance for many orders of the outcomes, on folds that no outcome has shaped."""
 
     def __init__(self, samples: Samples, seed: int) -> None:
         self.values, self.outcome = samples.values, samples.outcome
@@ -81,9 +90,12 @@ class FastModel:
         if len(self.gappy):
             gaps = np.isnan(self.values[self.gappy])
             self.values = np.vstack([self.values, gaps[gaps.sum(axis=1) >= FEWEST_GAPS]])
+        if are_several(samples.cohorts):
+            # No outcome is read, so the test stays exact although all samples take part.
+            self.values = standardised_in(self.values, samples.cohorts)
         # Small cohorts need the steadier estimate, and can afford it.
         repeats = 3 if len(samples) < 150 else 1
-        blind = np.zeros(len(samples), dtype=np.int64)
+        blind = 0 * samples.cohorts
         self.tests = fold_masks(draw_folds(blind, samples.groups, FOLDS, repeats, seed))
 
     def prepared(self, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,13 +107,15 @@ class FastModel:
         return scaling.apply(known), scaling.apply(unknown)
 
     def auc(self, orders: np.ndarray) -> np.ndarray:
-        targets = self.outcome.targets
+        targets, cohorts = self.outcome.targets, self.outcome.cohorts
         totals = np.zeros((2, len(orders), targets.shape[1]))
         for test in self.tests:
             known, unknown = self.prepared(test)
             for rows in (slice(start, start + BATCH) for start in range(0, len(orders), BATCH)):
-                scores = screen_and_ridge(known, unknown, targets[orders[rows][:, ~test]])
-                totals[:, rows] += self.outcome.concordance(scores, orders[rows][:, test])
+                scores = screen_and_ridge(
+                    known, unknown, targets[orders[rows][:, ~test]], cohorts[~test]
+                )
+                totals[:, rows] += concordance(self.outcome, scores, orders[rows][:, test])
         wins, pairs = totals
         # Half a win in one more pair leaves a class without pairs at 0.5.
         return ((wins + 0.5e-6) / (pairs + 1e-6)).mean(axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.predictions import Entry, Fold, cross_validate
-from genequorum.evaluate.summary import fold_metrics
+from genequorum.evaluate.summary import Scores
 from genequorum.inference.permutation import Shuffler
 from genequorum.model.split import run_split
 from genequorum.seeds import stream
@@ -33,6 +33,6 @@ def permuted_score(
         choice = run_split(fold.training, comparison.forced, settings, seed, fold.split)
         return [Entry(PANEL, choice.predict(fold.test), choice.panel)]
 
-    drawn = outer_folds(samples.outcome, samples.groups, batches, folds, seed)
-    found = fold_metrics(cross_validate(samples, drawn, impute, predict))
-    return float(found[samples.outcome.headline].mean())
+    drawn = outer_folds(samples.outcome, samples.groups, folds, seed)
+    scores = Scores(cross_validate(samples, drawn, impute, predict))
+    return float(scores.estimate(PANEL, samples.outcome.headline)[0])

@@ -2,19 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from genequorum.evaluate.intervals import OVERLAP, wilson
+from genequorum.evaluate.intervals import OVERLAP, floor_of, wilson
 from genequorum.inference.permutation import PermutationTest
-from genequorum.outcome import association
+from genequorum.outcome import Outcome, association
 from genequorum.splits.samples import Samples
 
 ALPHA = 0.05
-CHANCE = 0.5
-USEFUL_AUC = 0.8  # a study that cannot rule this out says little either way
+
+
+class Wording(NamedTuple):
+    finding: str
+    score: str
+    useful: float
+    """A study that cannot rule out this score says little either way."""
+
+
+WORDING = {
+    "classes": Wording("The classes differ", "an AUC", 0.8),
+    "survival": Wording("Expression predicts survival", "a C-index", 0.7),
+    "value": Wording("Expression predicts the value", "a rank correlation", 0.5),
+}
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -31,22 +44,23 @@ def support(supported: bool | np.ndarray) -> np.ndarray:
 def differ_alone(named: Samples) -> np.ndarray:
     """Genes that the user named have not been chosen on these samples, so a plain test holds."""
     patients, contrasts = len(np.unique(named.groups)), named.outcome.targets.shape[1]
-    statistics = association(named.values, named.outcome) * np.sqrt(patients / len(named))
+    statistics = association(named.compared, named.outcome) * np.sqrt(patients / len(named))
     tests = 1 if contrasts == 2 else contrasts
     return holm(2 * tests * stdtr(max(patients - 2, 1), -statistics)) <= ALPHA
 
 
 @dataclass(frozen=True)
 class Verdict:
+    outcome: Outcome
     test: PermutationTest
     p_value: float
     """Corrected across the recipe's comparisons."""
     panel: pd.Series
-    """The panel's held-out AUC: `value`, `low` and `high`. NaN if it has none."""
+    """The panel's held-out headline score: `value`, `low` and `high`. NaN if it has none."""
     size: float
-    """The effective number of patients behind an AUC."""
+    """The effective number of patients behind that score."""
     permuted: Sequence[float]
-    """AUCs of the whole pipeline, if it was permuted."""
+    """Scores of the whole pipeline, if it was permuted."""
 
     @property
     def signal(self) -> bool:
@@ -54,24 +68,31 @@ class Verdict:
 
     @property
     def supported(self) -> bool:
-        return self.signal and not self.panel["low"] <= CHANCE
+        return self.signal and not self.panel["low"] <= self.outcome.chance
 
     @property
     def ruled_out(self) -> float:
         """The higher of the upper limits for the fast model and for the panel."""
-        fast = wilson(max(self.test.auc, CHANCE), self.size / OVERLAP)[1]
+        fast, floor = max(self.test.auc, 0.5), floor_of(self.outcome.headline)
+        if floor:  # the correlation that goes with this concordance, for normal values
+            fast = np.sin(np.pi * (fast - 0.5))
+        fast = wilson(fast, self.size / OVERLAP, floor)[1]
         return float(np.fmax(fast, self.panel["high"]))
 
     def sentence(self) -> str:
-        shown = f"p = {self.p_value:.2g}"
+        shown, words = f"p = {self.p_value:.2g}", WORDING[self.outcome.kind]
         if self.signal:
             doubt = ", but the panel's own interval includes chance" * (not self.supported)
-            return f"The classes differ beyond chance ({shown}){doubt}."
+            return f"{words.finding} beyond chance ({shown}){doubt}."
         if not self.test.testable:
-            return "No signal can be shown: each batch holds one class, so the two are confounded."
-        if self.ruled_out > USEFUL_AUC:
+            return (
+                "No signal can be shown: each batch holds one outcome, so the two are confounded."
+            )
+        if self.ruled_out > words.useful:
             return f"No signal was shown ({shown}), but the study is too small to tell."
-        return f"No signal was found ({shown}); an AUC above {self.ruled_out:.2f} is ruled out."
+        return (
+            f"No signal was found ({shown}); {words.score} above {self.ruled_out:.2f} is ruled out."
+        )
 
     def row(self, stability: float) -> dict[str, object]:
         as_good = sum(auc >= self.panel["value"] for auc in self.permuted)

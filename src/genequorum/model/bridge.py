@@ -11,13 +11,14 @@ from genequorum.model.card import write_card
 from genequorum.model.frozen import FORMAT, Bridging, FrozenModel, SelfNormalisation, pack
 from genequorum.model.inputs import UNLOGGED, NewSamples, model_values
 from genequorum.model.learners import Linear
-from genequorum.model.likeness import distances
+from genequorum.model.likeness import USUAL_SHIFT, distances
 from genequorum.model.transform import PSEUDOCOUNT, SelfNormalising
 from genequorum.names import listed
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.ranks import rank_pairs
 
 FEWEST_SAMPLES = 2  # of each class
+FEWEST_UNLABELLED = 10  # for survival or a value, whose outcomes calibration does not read
 FEWEST_GENES = 2
 REVERSED = 0.1  # an AUC this low is a mistake rather than bad luck
 
@@ -81,31 +82,30 @@ def certainty(frozen: FrozenModel, values: np.ndarray, labels: np.ndarray) -> di
 
 
 def bridge(frozen: FrozenModel, new: NewSamples, labels: np.ndarray) -> FrozenModel:
-    """`labels` gives each sample's place among the model's classes, or -1."""
+    """`labels` gives each sample's place among the model's classes, or -1. Other outcomes take 0."""
     moved = for_input(frozen, new)
     values, reasons = model_values(moved, new)
     used = (labels >= 0) & (reasons == "")
-    values, labels, counts = (
-        values[:, used],
-        labels[used],
-        np.bincount(labels[used], minlength=len(frozen.classes)),
-    )
-    if counts.min() < FEWEST_SAMPLES:
-        found = ", ".join(
-            f"{count} {name!r}" for name, count in zip(frozen.classes, counts, strict=True)
-        )
-        unusable = (
-            f" {listed(new.values.columns[reasons != ''])} cannot be used ({max(reasons)})."
-            * any(reasons)
-        )
+    values, labels, names = values[:, used], labels[used], frozen.classes
+    fewest, needed = FEWEST_SAMPLES, "labelled samples of each class"
+    if frozen.outcome != "classes":
+        names, fewest, needed = ["unselected"], FEWEST_UNLABELLED, "samples"
+    counts = np.bincount(labels, minlength=len(names))
+    if counts.min() < fewest:
+        found = ", ".join(f"{count} {name!r}" for name, count in zip(names, counts, strict=True))
+        unusable = f" {listed(new.values.columns[reasons != ''])} cannot be used ({max(reasons)})."
         raise InputError(
-            f"Calibration needs at least {FEWEST_SAMPLES} labelled samples of each class, and "
-            f"{new.origin} has {found}.{unusable} Name the classes as the model does."
+            f"Calibration needs at least {fewest} {needed}, and {new.origin} has {found}."
+            + unusable * any(reasons)
+            + " Name the classes as the model does." * (len(names) > 1)
         )
-    sure, moved = certainty(moved, values, labels), shifted(moved, values, labels)
+    sure = certainty(moved, values, labels) if len(names) > 1 else {"error": len(labels) ** -0.5}
+    moved = shifted(moved, values, labels)
     transform = moved.model().transform
-    wins, pairs = rank_pairs(moved.model().predict(values).scores, np.eye(len(counts))[labels])
-    if (wins / pairs).mean() < REVERSED:
+    if len(names) > 1:
+        wins, pairs = rank_pairs(moved.model().predict(values).scores, np.eye(len(counts))[labels])
+        sure["auc"] = float((wins / pairs).mean())
+    if sure.get("auc", 1) < REVERSED:
         raise InputError(
             f"In {new.origin} the panel orders the classes the wrong way round, so no model was "
             "written. Check the labels, and --scale: Ct values fall as expression rises."
@@ -116,12 +116,16 @@ def bridge(frozen: FrozenModel, new: NewSamples, labels: np.ndarray) -> FrozenMo
         2 * distances(transform.z_scores(values)).max(),
     )
     record = Bridging(
-        samples=dict(zip(frozen.classes, counts.tolist(), strict=True)),
+        samples=dict(zip(names, counts.tolist(), strict=True)),
         genes_left_out=[name for name in frozen.symbols if name not in moved.symbols],
-        auc=float((wins / pairs).mean()),
         **sure,
     )
     moved = moved.model_copy(
-        update={"bridging": record, "farthest": round(float(farthest), 1), "levels": None}
+        update={
+            "bridging": record,
+            "farthest": round(float(farthest), 1),
+            "levels": None,
+            "usual_shift": USUAL_SHIFT,
+        }
     )
     return moved.model_copy(update={"card": write_card(moved)})

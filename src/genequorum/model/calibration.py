@@ -1,27 +1,48 @@
-"""Turn scores into probabilities and calls, learnt from samples that the scores never saw."""
+"""Turn scores into predictions, learnt from samples that the scores never saw."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
 from genequorum.model.learners import log_softmax, softmax
-from genequorum.outcome import Prediction
+from genequorum.outcome import Calibration, Prediction
 
 # Above zero, so that samples keep their order even where there is no signal.
 SLOPES = (0.02, 20.0)
 
 
-@dataclass(frozen=True)
-class Softmax:
-    slope: float
-    offsets: np.ndarray
-    """Log class shares for a class-balanced learner; otherwise zeros."""
-    cutoffs: np.ndarray
-    """The call is the class whose score stands furthest above its cut-off."""
+class Softmax(Calibration):
+    """The call is the class whose score stands furthest above its cut-off.
+
+    The offsets are the log class shares for a class-balanced learner, and otherwise zeros.
+    """
 
     def apply(self, scores: np.ndarray) -> Prediction:
         decisions = (scores - self.cutoffs).argmax(axis=1)
         return Prediction(decisions, softmax(self.slope * scores + self.offsets))
+
+
+class Hazards(Calibration):
+    """The risk is a log hazard ratio, and the offsets are the log baseline hazards to each horizon."""
+
+    def apply(self, scores: np.ndarray) -> Prediction:
+        risks = self.slope * scores
+        survival = np.exp(-np.exp(np.minimum(risks + self.offsets, 50)))
+        return Prediction(
+            (scores > self.cutoffs)[:, 0].astype(np.int64), np.hstack([risks, survival])
+        )
+
+
+class Line(Calibration):
+    def apply(self, scores: np.ndarray) -> Prediction:
+        return Prediction(np.zeros(len(scores), np.int64), self.slope * scores + self.offsets)
+
+
+CALIBRATIONS: dict[str, Callable[..., Calibration]] = {
+    "classes": Softmax,
+    "survival": Hazards,
+    "value": Line,
+}
 
 
 def cutoff_for(scores: np.ndarray, labels: np.ndarray, label: int, share: float) -> np.ndarray:

@@ -12,7 +12,7 @@ from genequorum.model.equation import Equation, equation_of, r_code, spreadsheet
 from genequorum.model.inputs import SCALES, SMALLEST_SHARE_OF_GENES
 
 if TYPE_CHECKING:
-    from genequorum.model.frozen import Bridging, FrozenModel
+    from genequorum.model.frozen import Bridging, Combined, FrozenModel, Score
 
 PREVALENCES = (0.01, 0.1, 0.5)
 
@@ -46,6 +46,13 @@ def bridging_text(own: Bridging) -> str:
         f" The platform lacks {', '.join(own.genes_left_out)}, so the held-out scores and any "
         "operating point overstate what is left of the panel."
     )
+    if own.auc is None:
+        return (
+            f"Calibrated on {sum(own.samples.values())} samples of the new platform, which were "
+            "taken to be an unselected draw of patients like those in training. The score's level "
+            f"is known to within {1.96 * own.error:.2f} standard deviations (95%). The held-out "
+            f"scores are those of the training platform.{lost * bool(own.genes_left_out)}"
+        )
     return (
         f"Calibrated on {counted(own.samples)} samples of the new platform, whose AUC is "
         f"{own.auc:.2f}. Each left out in turn, {own.called_right} of {sum(own.samples.values())} "
@@ -70,7 +77,37 @@ def input_text(model: FrozenModel) -> str:
     )
 
 
+def scores_text(scores: dict[str, Score]) -> str:
+    return "; ".join(
+        f"{name.replace('c_index', 'C-index').replace('_', ' ').replace('auc', 'AUC')} "
+        f"{own.value:.3f} ({own.low:.3f} to {own.high:.3f})"
+        for name, own in scores.items()
+    )
+
+
+def combined_text(own: Combined) -> str:
+    needed = (
+        f"{name} ({', '.join(kinds) or 'a number'})" for name, kinds in own.covariates.items()
+    )
+    return (
+        f"With --samples FILE, the gene score is combined with {'; '.join(needed)}. That model's "
+        f"held-out scores are: {scores_text(own.held_out)}."
+    )
+
+
 def decision_text(model: FrozenModel) -> Iterator[str]:
+    if model.outcome == "value":
+        count = sum(model.provenance["samples"].values())
+        yield f"It predicts {model.measures}, in the unit of the {count} training samples."
+        return
+    if model.outcome == "survival":
+        yield (
+            f"Trained on {counted(model.provenance['samples'])}. The risk is the log hazard ratio "
+            "against the average training patient, and the high-risk group lies above the training "
+            f"median. Survival is given at {', '.join(f'{own:g}' for own in model.horizons)}, in "
+            f"the unit of {model.measures}."
+        )
+        return
     aims = [f"aim at a {name} of {share:g}" for name, share in model.operating_point.items()]
     rule = (
         "are of the most probable class" if model.cutoffs is None else "weigh the classes equally"
@@ -97,7 +134,8 @@ def decision_text(model: FrozenModel) -> Iterator[str]:
 def gene_table(model: FrozenModel, equation: Equation | None) -> str:
     table = pd.DataFrame({"symbol": model.symbols, "gene": model.ids})
     for at in model.scored_classes if equation else []:
-        table[f"weight ({model.classes[at]})"] = equation and equation.weights[at].round(4)
+        heading = f"weight ({model.classes[at]})" if model.outcome == "classes" else "weight"
+        table[heading] = equation and equation.weights[at].round(4)
     table["direction"] = [gene.direction for gene in model.genes]
     table["typical level"] = [gene.level and round(gene.level, 1) for gene in model.genes]
     table["substitutes (r)"] = [gene.substitutes for gene in model.genes]
@@ -106,13 +144,17 @@ def gene_table(model: FrozenModel, equation: Equation | None) -> str:
 
 
 def equation_blocks(model: FrozenModel, equation: Equation, pseudocount: float) -> Iterator[str]:
-    at, pair = model.focus, len(model.classes) == 2
+    at, pair = model.focus, len(model.scored_classes) == 1
     rule = (
         f"The score is the log odds of {model.classes[at]}, which is called above "
         f"{equation.cutoffs[at]:.6g}."
         if pair
         else "Call the class whose score stands furthest above its cut-off."
     )
+    if model.outcome == "survival":
+        rule = f"The score is the risk, which is high above {equation.cutoffs[at]:.6g}."
+    if model.outcome == "value":
+        rule = "The score is the predicted value."
     yield textwrap.fill(
         f"In a spreadsheet: put the {SCALES[model.scale]} in B2 to B{len(model.genes) + 1}, in the "
         f"order above. {rule} The equation makes none of the checks that `predict` makes.",
@@ -132,19 +174,15 @@ def write_card(model: FrozenModel) -> list[str]:
         sharing = (
             "Its support vectors are individuals' values of the panel genes. Share it with care."
         )
-    scores = "; ".join(
-        f"{name.replace('_', ' ').replace('auc', 'AUC')} "
-        f"{own.value:.3f} ({own.low:.3f} to {own.high:.3f})"
-        for name, own in model.held_out.items()
-    )
     paragraphs = [
-        f"{model.study}: {' v '.join(model.classes)}",
+        f"{model.study}: {' v '.join(model.classes) if model.outcome == 'classes' else model.outcome}",
         f"Verdict: {model.verdict}. {model.verdict_sentence}",
         *cautions(model),
-        f"Held-out scores, with 95% intervals: {scores}.",
+        f"Held-out scores, with 95% intervals: {scores_text(model.held_out)}.",
         *([bridging_text(model.bridging)] if model.bridging else []),
         *decision_text(model),
         input_text(model),
+        *([combined_text(model.combined)] if model.combined else []),
         f"Sharing: {sharing}",
         "Use: genequorum predict MODEL EXPRESSION --out predictions.tsv. For research only.",
         "Panel: a weight is the change in score for one unit of the gene's normalised value, and "

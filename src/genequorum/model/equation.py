@@ -17,6 +17,7 @@ class Equation(NamedTuple):
     """A score for each class: weights x log2 values, plus an intercept.
 
     In a pair the other class scores zero, so that the positive class's score is its log odds.
+    Survival has one score, the risk, and so has a measured value.
     """
 
     weights: np.ndarray
@@ -29,9 +30,12 @@ def equation_of(frozen: FrozenModel) -> Equation | None:
     if not isinstance(model.learner, Linear) or not frozen.genes:
         return None
     weights = calibration.slope * model.learner.weights / model.transform.divisors
-    intercepts = calibration.slope * model.learner.intercepts + calibration.offsets
+    offsets = 0 if frozen.outcome == "survival" else calibration.offsets
+    intercepts = calibration.slope * model.learner.intercepts + offsets
     intercepts = intercepts - weights @ model.transform.scaling.mean
-    parts = (weights, intercepts, calibration.slope * calibration.cutoffs + calibration.offsets)
+    parts = (weights, intercepts, calibration.slope * calibration.cutoffs + offsets)
+    if frozen.outcome != "classes":
+        return Equation(*parts)
     base = 1 - frozen.focus if len(weights) == 2 else None
     return Equation(*(own - (own.mean(axis=0) if base is None else own[base]) for own in parts))
 
@@ -60,16 +64,28 @@ def r_code(frozen: FrozenModel, equation: Equation, pseudocount: float) -> list[
         return f"c({json.dumps(values)[1:-1]})"
 
     weights, intercepts, cutoffs = (own.round(9).tolist() for own in equation)
+    score = f"drop(weights %*% logs) + {vector(intercepts)}"
+    ending = {
+        "classes": [
+            f"  score <- setNames({score}, {vector(frozen.classes)})",
+            f"  call <- names(which.max(score - {vector(cutoffs)}))",
+            "  list(call = call, score = score, probability = exp(score) / sum(exp(score)))",
+        ],
+        "survival": [
+            f"  risk <- {score}",
+            f"  survival <- setNames(exp(-exp(risk + {vector(frozen.offsets)})), {vector(frozen.horizons)})",
+            f'  group <- if (risk > {cutoffs[0]}) "high" else "low"',
+            "  list(risk = risk, risk_group = group, survival = survival)",
+        ],
+        "value": [f"  {score}"],
+    }
     return [
         f"genes <- {vector(frozen.ids)}",
-        f"classes <- {vector(frozen.classes)}",
         f"weights <- rbind({', '.join(map(vector, weights))})",
         f'panel_predict <- function(x, scale = "{frozen.scale}") {{',
         "  x <- as.numeric(if (is.null(names(x))) x else x[genes])",
         "  amounts <- switch(scale, counts = , linear = pmax(x, 0), log2 = 2^x, ct = 2^-x)",
         f"  logs <- log2(amounts + {pseudocount} * mean(amounts))",
-        f"  score <- setNames(drop(weights %*% logs) + {vector(intercepts)}, classes)",
-        f"  call <- classes[which.max(score - {vector(cutoffs)})]",
-        "  list(call = call, score = score, probability = exp(score) / sum(exp(score)))",
+        *ending[frozen.outcome],
         "}",
     ]

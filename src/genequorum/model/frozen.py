@@ -9,16 +9,18 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
 
 from genequorum.errors import InputError
-from genequorum.model.calibration import Softmax
+from genequorum.model.calibration import CALIBRATIONS
 from genequorum.model.inputs import NewSamples
 from genequorum.model.learners import Ensemble, Forest, Linear, Svm
-from genequorum.model.model import Model
+from genequorum.model.likeness import USUAL_SHIFT
+from genequorum.model.model import Model, with_covariates
 from genequorum.model.predict import call_samples
 from genequorum.model.transform import SelfNormalising, Standardising
 from genequorum.normalise.frozen import FrozenNormalisation
+from genequorum.outcome import Calibration
 from genequorum.splits.scaling import Scaling
 
-FORMAT: Final = 2
+FORMAT: Final = 3
 LEARNERS: dict[str, Any] = {
     "linear": Linear,
     "svm": Svm,
@@ -87,22 +89,51 @@ class SelfNormalisation(Record):
 class Bridging(Record):
     samples: dict[str, int]
     genes_left_out: list[str]
-    auc: float
-    called_right: int
+    auc: float | None = None
+    called_right: int | None = None
     error: float
     """The standard error of the cut-off, in standard deviations of a class."""
-    loss: float
+    loss: float | None = None
     """The balanced accuracy that is lost if the cut-off is out by 1.96 such errors."""
 
 
-class FrozenModel(Record):
-    """A saved model. `predict` classifies new samples, and `card` says what it needs."""
+class Combined(Record):
+    """A model of the panel's scores and of covariates, in that order."""
 
-    format: Literal[1, 2]
-    """Format 1 lacks the fields that have defaults, and those keep its calls as they were."""
+    covariates: dict[str, list[str]]
+    """Each one's categories. A number has none."""
+    fills: list[float]
+    means: list[float]
+    deviations: list[PositiveFloat]
+    learner: dict[str, Any]
+    slope: PositiveFloat
+    offsets: list[float]
+    cutoffs: list[float]
+    held_out: dict[str, Score]
+
+    def model(self, outcome: str) -> Model:
+        scaling = Scaling(np.array(self.means), np.array(self.deviations))
+        calibration = CALIBRATIONS[outcome](
+            self.slope, np.array(self.offsets), np.array(self.cutoffs)
+        )
+        return Model(
+            Standardising(np.array(self.fills), scaling), unpack(self.learner), calibration
+        )
+
+
+class FrozenModel(Record):
+    """A saved model. `predict` scores new samples, and `card` says what it needs."""
+
+    format: Literal[1, 2, 3]
+    """Earlier formats lack fields that have defaults, and those keep their calls as they were."""
     card: list[str] = []
     study: str
+    outcome: Literal["classes", "survival", "value"] = "classes"
+    measures: str = ""
+    """The column that held the times or the values."""
+    horizons: list[float] = []
     classes: list[str]
+    """For survival and for a value, the strata of the training samples."""
     other_classes: list[str]
     """The study's classes that this model cannot return."""
     verdict: Literal["signal", "no_signal"]
@@ -122,6 +153,8 @@ class FrozenModel(Record):
     """The root mean square z-score beyond which a sample is unlike the training data."""
     levels: tuple[float, float] | None = None
     """The range of a sample's mean z-score that is like the training data."""
+    usual_shift: PositiveFloat = USUAL_SHIFT
+    """How far a table's mean z-scores may lie from the training data's, as a root mean square."""
     accepts_missing: bool
     provenance: dict[str, Any]
     scale_detected: bool
@@ -131,16 +164,27 @@ class FrozenModel(Record):
     normalisation: FrozenNormalisation | None = None
     """An ordinary model has this in place of `self_normalising`."""
     normalisation_symbols: list[str] = []
+    combined: Combined | None = None
 
     @model_validator(mode="after")
     def parts_fit(self) -> Self:
         count = len(set(self.classes))
         try:
-            answer = self.model().predict(np.zeros((len(self.genes), 1))).scores
+            scores = self.model().scores(np.zeros((len(self.genes), 1)))
+            answer = self.calibration().apply(scores).scores
+            if self.combined:
+                blanks = np.full(
+                    (sum(len(own) or 1 for own in self.combined.covariates.values()), 1), np.nan
+                )
+                both = self.combined.model(self.outcome).predict(with_covariates(scores, blanks))
+                answer = np.vstack([answer, both.scores])
         except (LookupError, TypeError, AttributeError) as error:
             raise ValueError(f"the learner is incomplete: {error}") from None
-        lengths = {len(self.classes), len(self.offsets), len(self.cutoffs or self.offsets)}
-        lengths |= {len(gene.class_means) or count for gene in self.genes} | {answer.shape[1]}
+        lengths = {len(self.classes), *(len(gene.class_means) or count for gene in self.genes)}
+        if self.outcome == "classes":
+            lengths |= {len(self.offsets), len(self.cutoffs or self.offsets), answer.shape[1]}
+        elif answer.shape[1] != 1 + len(self.horizons) or not self.cutoffs:
+            lengths = set()
         if lengths != {count} or bool(self.normalisation) == bool(self.self_normalising):
             raise ValueError("its genes, classes and learner do not fit together")
         if np.isnan(answer).any() or self.positive not in (None, *self.classes):
@@ -168,25 +212,31 @@ class FrozenModel(Record):
 
     @property
     def focus(self) -> int:
-        """The place of a pair's positive class."""
-        return self.classes.index(self.positive) if self.positive else 1
+        """The place of a pair's positive class, or of the only score."""
+        return (
+            self.classes.index(self.positive) if self.positive else int(self.outcome == "classes")
+        )
 
     @property
     def scored_classes(self) -> list[int]:
         """One score says all there is to say about a pair."""
-        return [self.focus] if len(self.classes) == 2 else list(range(len(self.classes)))
+        several = self.outcome == "classes" and len(self.classes) > 2
+        return list(range(len(self.classes))) if several else [self.focus]
 
     def midpoint(self) -> tuple[np.ndarray, np.ndarray]:
         """Each gene's mean over the classes, and the weight that each class has in it."""
+        if self.outcome != "classes":
+            return np.array([gene.mean for gene in self.genes]), np.ones(1)
         if all(gene.class_means for gene in self.genes):
             shares = np.full(len(self.classes), 1 / len(self.classes))
             return np.array([gene.class_means for gene in self.genes]) @ shares, shares
         counts = np.array([self.provenance["samples"][name] for name in self.classes])
         return np.array([gene.mean for gene in self.genes]), counts / counts.sum()
 
-    def calibration(self) -> Softmax:
+    def calibration(self) -> Calibration:
         offsets = np.array(self.offsets)
-        return Softmax(self.slope, offsets, np.array(self.cutoffs or -offsets / self.slope))
+        cutoffs = np.array(self.cutoffs or -offsets / self.slope)
+        return CALIBRATIONS[self.outcome](self.slope, offsets, cutoffs)
 
     def model(self) -> Model:
         def column(name: str) -> np.ndarray:
@@ -200,15 +250,28 @@ class FrozenModel(Record):
         return Model(transform, unpack(self.learner), self.calibration())
 
     def predict(
-        self, table: pd.DataFrame, scale: str | None = None, prevalence: float | None = None
+        self,
+        table: pd.DataFrame,
+        scale: str | None = None,
+        prevalence: float | None = None,
+        samples: pd.DataFrame | None = None,
     ) -> pd.DataFrame:
-        """What `genequorum predict` writes. `table` is genes x samples, or samples x genes."""
+        """What `genequorum predict` writes. `table` is genes x samples, or samples x genes.
+
+        With `samples`, which has the covariates by sample id, the combined model is used.
+        """
         names = {*self.ids, *self.symbols}
         if table.columns.astype(str).isin(names).sum() > table.index.astype(str).isin(names).sum():
             table = table.T
         table = table.rename(index=str, columns=str).astype(float)
         new = NewSamples.of(table, pd.Series("", table.index), scale, "The table")
-        return call_samples(self, new, prevalence).table
+        if samples is not None:
+            samples = (
+                samples.rename(index=str, columns=str)
+                .astype(object)
+                .map(lambda c: "" if pd.isna(c) else str(c))
+            )
+        return call_samples(self, new, prevalence, covariates=samples).table
 
 
 def load_model(file: str | Path) -> FrozenModel:

@@ -1,7 +1,8 @@
-"""Classify new samples with a frozen model, each by itself, or say why that cannot be done."""
+"""Score new samples with a frozen model, each by itself, or say why that cannot be done."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -19,12 +20,14 @@ from genequorum.model.inputs import (
     as_log2,
     model_values,
 )
+from genequorum.model.model import Model, with_covariates
 from genequorum.names import listed
 from genequorum.outcome import Prediction
 
 if TYPE_CHECKING:
     from genequorum.model.frozen import FrozenModel
 
+RISK_GROUPS = ("low", "high")
 FAR = "far from the training data"
 REMEDY = (
     "Check the units (--scale) and the tissue. If it comes from another platform or lab, carry the "
@@ -90,6 +93,7 @@ def check_likeness(
         transform.scaling.apply(centres).T,
         sum(counts.values()),
         frozen.farthest,
+        frozen.usual_shift,
     ):
         why = "the panel's genes stand at other levels relative to one another"
     else:
@@ -101,12 +105,41 @@ def check_likeness(
     )
 
 
-def offsets_at(frozen: FrozenModel, prevalence: float) -> np.ndarray:
-    if len(frozen.classes) > 2 or not 0 < prevalence < 1:
+def at_prevalence(model: Model, frozen: FrozenModel, prevalence: float) -> Model:
+    if frozen.outcome != "classes" or len(frozen.classes) > 2 or not 0 < prevalence < 1:
         raise InputError("--prevalence is the positive class's share of a pair, between 0 and 1.")
     counts = np.array([frozen.provenance["samples"][name] for name in frozen.classes])
     shares = np.where(np.arange(2) == frozen.focus, prevalence, 1 - prevalence)
-    return np.array(frozen.offsets) + np.log(shares / counts)
+    offsets = model.calibration.offsets + np.log(shares / counts)
+    return replace(model, calibration=replace(model.calibration, offsets=offsets))
+
+
+def calls_table(
+    kind: str, classes: Sequence[str], horizons: Iterable[float], prediction: Prediction
+) -> pd.DataFrame:
+    decisions, scores = prediction
+    if kind == "value":
+        return pd.DataFrame(scores, columns=["prediction"])
+    if kind == "survival":
+        table = pd.DataFrame(scores, columns=["risk", *(f"survival_{own:g}" for own in horizons)])
+        table.insert(1, "risk_group", np.array(RISK_GROUPS)[decisions])
+    else:
+        table = pd.DataFrame(scores, columns=[f"p_{name}" for name in classes])
+        table.insert(0, "prediction", np.array(classes)[decisions])
+    return table
+
+
+def covariates_of(frozen: FrozenModel, samples: pd.DataFrame, names: pd.Index) -> np.ndarray:
+    from genequorum.cohort.covariates import encode  # which `predict` can otherwise spare
+
+    if not frozen.combined:
+        raise InputError(
+            "This model was made without covariates, so it has no use for a sample table. Leave "
+            "out --samples, or rerun its study with `covariates`."
+        )
+    if len(absent := names.difference(samples.index)):
+        raise InputError(f"The sample table has no row for {listed(absent)}. Add their covariates.")
+    return encode(samples[~samples.index.duplicated()].loc[names], frozen.combined.covariates)
 
 
 def call_samples(
@@ -114,7 +147,9 @@ def call_samples(
     new: NewSamples,
     prevalence: float | None = None,
     uncalibrated: bool = False,
+    covariates: pd.DataFrame | None = None,
 ) -> Calls:
+    """With a sample table of `covariates`, the calls are the combined model's."""
     (values, reasons), samples = model_values(frozen, new), new.values.columns
     if too_many(reasons != ""):
         raise InputError(
@@ -124,18 +159,29 @@ def call_samples(
     if len(values) and not uncalibrated:
         check_reading(frozen, new, values)
         check_likeness(frozen, new, values, reasons)
-    model, called = frozen.model(), reasons == ""
-    if prevalence is not None:
-        model = replace(
-            model, calibration=replace(frozen.calibration(), offsets=offsets_at(frozen, prevalence))
+    model, called, gaps = frozen.model(), reasons == "", np.isnan(values).any(axis=0)
+    if covariates is not None:
+        clinical = covariates_of(frozen, covariates, samples)
+        assert frozen.combined
+        model, values = (
+            frozen.combined.model(frozen.outcome),
+            with_covariates(model.scores(values), clinical),
         )
+        gaps |= np.isnan(clinical).any(axis=0)
+    if prevalence is not None:
+        model = at_prevalence(model, frozen, prevalence)
     prediction = model.predict(values)
-    calls = pd.DataFrame(prediction.scores, columns=[f"p_{name}" for name in frozen.classes])
-    calls.insert(0, "prediction", np.array(frozen.classes)[prediction.decisions])
+    calls = calls_table(frozen.outcome, frozen.classes, frozen.horizons, prediction)
     calls.loc[~called] = np.nan
     calls.insert(0, "sample", samples)
-    notes = [*cautions(frozen), *(f"No class for {own}." for own in strays_of(samples, reasons))]
-    if (filled := called & np.isnan(values).any(axis=0)).any():
+    notes = [
+        *cautions(frozen),
+        *(
+            f"No {'class' if frozen.outcome == 'classes' else 'prediction'} for {own}."
+            for own in strays_of(samples, reasons)
+        ),
+    ]
+    if (filled := called & gaps).any():
         notes.append(
             f"Blanks were filled in from the training data: {listed(samples[filled], 50)}."
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from genequorum.model.transform import Standardising, fit_transform
+from genequorum.splits.cohorts import aligned
 from genequorum.splits.samples import Samples
 
 SMOTE_NEIGHBOURS = 5
@@ -31,5 +32,7 @@ def smote(training: Samples, seed: int) -> Samples:
 
 def prepare(training: Samples, resample: str, seed: int) -> tuple[Samples, Standardising]:
     transform = fit_transform(training)
-    scaled = replace(training, values=transform.apply(training.units.measured(training.values)).T)
+    scaled = replace(
+        training, values=aligned(transform.apply(training.measured()).T, training.outcome)
+    )
     return (smote(scaled, seed) if resample == "smote" else scaled), transform

@@ -14,7 +14,7 @@ from genequorum.search.screen import Strengths, screen, settle
 from genequorum.search.selection import Selection, select_genes, tasks_of
 from genequorum.search.sides import Sides
 from genequorum.seeds import derive_seed
-from genequorum.splits.samples import Samples
+from genequorum.splits.samples import Samples, Unseen
 from genequorum.study.recipe import Choosing, Search
 
 Starmap = Callable[[Callable[..., Selection], list[tuple]], Iterable[Selection]]
@@ -33,9 +33,9 @@ class Choice:
     model: Model
     seed: int
 
-    def predict(self, values: np.ndarray) -> Prediction:
+    def predict(self, unseen: Unseen) -> Prediction:
         """From the normalised values of all genes."""
-        return self.model.predict(self.training.units.measured(values[self.panel]))
+        return self.model.predict(self.training.measured(unseen.of_genes(self.panel)))
 
 
 def search_and_vote(

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from genequorum.splits.missing import fill, typical_values
+from genequorum.splits.cohorts import aligned
+from genequorum.splits.missing import fill
 from genequorum.splits.samples import Samples
 from genequorum.splits.scaling import Scaling
 
@@ -50,10 +51,13 @@ class SelfNormalising(Standardising):
 
     @classmethod
     def fit(cls, training: Samples) -> Self:
-        values, share = training.values, PSEUDOCOUNT * (training.units.offset is not None)
-        levels = (typical_values(values), values.min(axis=1) - 1.0)
-        unscaled = cls(training.new_fills(), Scaling(*levels), *levels, share)
-        prepared = unscaled.prepared(training.units.measured(values))
+        values, share = (
+            training.values,
+            PSEUDOCOUNT * training.units.offsets_of(training.cohorts).any(),
+        )
+        levels = (training.typical(), aligned(values, training.outcome).min(axis=1) - 1.0)
+        unscaled = cls(training.new_fills(), Scaling(*levels), *levels, float(share))
+        prepared = aligned(unscaled.prepared(training.measured()), training.outcome)
         deviations = prepared.std(axis=1)
         least = max(LEAST_DEVIATION * np.sqrt((deviations**2).mean()), 1e-6)
         return replace(unscaled, scaling=Scaling(prepared.mean(axis=1), deviations.clip(least)))
@@ -80,4 +84,6 @@ class SelfNormalising(Standardising):
 def fit_transform(training: Samples) -> Standardising:
     if training.units.shared and len(training.values):
         return SelfNormalising.fit(training)
-    return Standardising(training.new_fills(), Scaling.fit(training.values))
+    return Standardising(
+        training.new_fills(), Scaling.fit(aligned(training.values, training.outcome))
+    )

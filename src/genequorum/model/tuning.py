@@ -11,8 +11,8 @@ from genequorum.model.resample import prepare
 from genequorum.outcome import Calibration
 from genequorum.search.screen import screen
 from genequorum.seeds import derive_seed, stream
-from genequorum.splits.folds import assign_folds, fold_masks
-from genequorum.splits.samples import Samples
+from genequorum.splits.folds import fold_masks, inner_folds_of
+from genequorum.splits.samples import Samples, Unseen
 from genequorum.study.recipe import Final
 
 INNER_FOLDS = 5
@@ -26,6 +26,8 @@ class Tuning:
     size: int
     calibration: Calibration | None = None
     chosen: Mapping[str, float] = field(default_factory=dict)
+    scores: np.ndarray | None = None
+    """Of the training samples, from the inner folds that held them out."""
 
 
 def fit_model(training: Samples, final: Final, tuning: Tuning, seed: int) -> Model:
@@ -39,12 +41,12 @@ def fit_model(training: Samples, final: Final, tuning: Tuning, seed: int) -> Mod
     return Model(transform, learner, calibration)
 
 
-def inner_folds(training: Samples, seed: int) -> Iterator[tuple[np.ndarray, Samples, np.ndarray]]:
-    """The test mask, training samples and test values of each inner fold."""
+def inner_folds(training: Samples, seed: int) -> Iterator[tuple[np.ndarray, Samples, Unseen]]:
+    """The test mask, training samples and test samples of each inner fold."""
     rng = stream(seed, "inner")
-    folds = assign_folds(training.outcome.strata, training.groups, INNER_FOLDS, rng)
+    folds = inner_folds_of(training.outcome, training.groups, INNER_FOLDS, rng)
     for test in fold_masks(folds[None]):
-        yield test, training.take(~test), training.values.compress(test, axis=1)
+        yield test, training.take(~test), training.unseen(test)
 
 
 def tune_size(training: Samples, forced: np.ndarray, sizes: Sequence[int], seed: int) -> Tuning:
@@ -55,18 +57,18 @@ def tune_size(training: Samples, forced: np.ndarray, sizes: Sequence[int], seed:
     """
     outcome, row = training.outcome, 0
     scores = np.zeros((len(sizes), *outcome.targets.shape))
-    for test, inner, values in inner_folds(training, seed):
+    for test, inner, unseen in inner_folds(training, seed):
         screened = screen(inner)
         for own, size in zip(scores, sizes, strict=True):
             genes = screened.panel(size, forced)
             model = fit_model(inner.of_genes(genes), RIDGE, Tuning(size), seed)
-            own[test] = model.scores(inner.units.measured(values[genes]))
+            own[test] = model.scores(inner.measured(unseen.of_genes(genes)))
     if len(sizes) > 1:
         losses = np.array([outcome.losses(own) for own in scores])
         best = losses[losses.mean(axis=1).argmin()]
         error = best.std() / np.sqrt(len(np.unique(training.groups)))
         row = int(np.argmax(losses.mean(axis=1) <= best.mean() + error))
-    return Tuning(sizes[row], outcome.calibrate(True, scores[row]))
+    return Tuning(sizes[row], outcome.calibrate(True, scores[row]), {}, scores[row])
 
 
 def ensemble_settings(position: np.ndarray) -> dict[str, float]:
@@ -86,9 +88,9 @@ def tune_learner(training: Samples, final: Final, seed: int) -> Tuning:
     from genequorum.search.run import minimise  # Numba, which the ridge can spare
 
     targets, folds = training.outcome.targets, []
-    for test, inner, values in inner_folds(training, seed):
+    for test, inner, unseen in inner_folds(training, seed):
         scaled, transform = prepare(inner, final.resample, seed)
-        unknown = transform.apply(inner.units.measured(values))
+        unknown = transform.apply(inner.measured(unseen))
         folds.append((test, scaled.outcome, scaled.values.T, unknown))
 
     def scores(chosen: Mapping[str, float]) -> np.ndarray:
@@ -114,6 +116,7 @@ def tune_learner(training: Samples, final: Final, seed: int) -> Tuning:
             rng=stream(seed, "tuner"),
         )
         chosen = ensemble_settings(position)
+    best = scores(chosen)
     return Tuning(
-        len(training.values), training.outcome.calibrate(final.balanced, scores(chosen)), chosen
+        len(training.values), training.outcome.calibrate(final.balanced, best), chosen, best
     )

@@ -11,6 +11,7 @@ from genequorum.model.split import Choice
 from genequorum.outcome import Prediction
 from genequorum.protocols.correlation import Correlations, count_correlations
 from genequorum.seeds import stream
+from genequorum.splits.cohorts import aligned
 from genequorum.study.recipe import Scoring
 
 
@@ -45,7 +46,9 @@ class PaperMethods:
         if top := self.settings.baselines.correlation:
             if choice is not self.counted_for:  # all apparent folds share one choice
                 self.counted_for = choice
-                self.correlations = count_correlations(choice.training.values)
+                self.correlations = count_correlations(
+                    aligned(choice.training.values, choice.training.outcome)
+                )
             genes = self.correlations.top(top)
             entries += classify(fold, baseline("correlation"), genes, final, self.seed)
         return entries

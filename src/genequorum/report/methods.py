@@ -31,10 +31,13 @@ LOSSES = {
     "balanced_error": "balanced error",
     "error": "error",
 }
-SCREENS = {
-    False: "moderated t (Smyth 2004)",
-    True: "class difference over the sum of the gene's and the median standard deviation",
+STATISTICS = {
+    "classes": "moderated t (Smyth 2004)",
+    "survival": "the Cox score statistic",
+    "value": "correlation with the value",
 }
+LIKELIHOODS = {"survival": "partial likelihood", "value": "squared error"}
+LINEAR = {"survival": "a ridge Cox model with Efron's rule for ties", "value": "a ridge regression"}
 INPUTS = {
     False: "standardised genes",
     True: "each panel gene's log2 value less the sample's mean over the panel",
@@ -51,33 +54,52 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
-    engine = "edgeR" if normalisation["engine"] == "edger" else "genequorum's own implementation"
-    scale = {
+def scale_text(record: Mapping[str, Any]) -> str:
+    engine = "edgeR" if record["engine"] == "edger" else "genequorum's own implementation"
+    return {
         "counts": f"Counts were normalised by TMM (Robinson and Oshlack 2010) with {engine}, and "
         "converted to log2 counts per million",
         "linear": "Values were converted to a log2 scale",
         "ct": "Ct values changed sign, so that they rise with expression",
         "as_is": "Values were used as given",
-    }[normalisation["scale"]]
+    }[record["scale"]]
+
+
+def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
+    start = f"The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), with seed {seed}."
+    if "cohorts" not in normalisation:
+        return (
+            f"{start} Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} "
+            f"passed filters that read no outcome. {scale_text(normalisation)}."
+        )
+    cohorts: dict[str, list[str]] = {}
+    for name, record in normalisation["cohorts"].items():
+        cohorts.setdefault(scale_text(record), []).append(name)
+    each = " ".join(f"{text} ({listed(names)})." for text, names in cohorts.items())
     return (
-        f"The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), with seed "
-        f"{seed}. Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} "
-        f"passed filters that read no labels. {scale}."
+        f"{start} Each cohort was normalised by itself. {each} The {normalisation['genes_kept']:,} "
+        "genes that all cohorts measure were matched by symbol. Samples were compared within their "
+        "cohort, and genes that changed direction between cohorts were weighted down."
     )
 
 
-def search_text(recipe: Recipe, contrast: bool) -> str:
+def search_text(recipe: Recipe, kind: str, contrast: bool) -> str:
+    screen = STATISTICS[kind]
+    if contrast and kind == "classes":
+        screen = "class difference over the sum of the gene's and the median standard deviation"
+    elif contrast:
+        screen += ", weighted towards genes that vary more"
+    screen += " (adjusted for the covariates)" * recipe.adjust_for_covariates
     search, consensus = recipe.search, recipe.consensus
     space = "any subset of all genes"
     if search.space == "panel":
-        space = f"at most {search.max_genes} of the top {search.pool} genes by {SCREENS[contrast]}"
+        space = f"at most {search.max_genes} of the top {search.pool} genes by {screen}"
     drawn = "all training samples"
     if search.balanced or search.subsample < 1:
         share = "an equal number" if search.balanced else f"{search.subsample:.0%}"
-        drawn = f"its own draw of {share} of each class (at most {search.max_samples:,} samples)"
+        drawn = f"its own draw of {share} of each stratum (at most {search.max_samples:,} samples)"
     rounds = f", in {search.rounds} rounds" if search.rounds > 1 else ""
-    cost = f"the {search.inner_folds}-fold {LOSSES[search.loss]}"
+    cost = f"the {search.inner_folds}-fold {LIKELIHOODS.get(kind) or LOSSES[search.loss]}"
     if list(search.fitness) == ["separability"]:
         cost = "1 / (1 + the subset's mean Fisher ratio)"
     vote = "Each search voted for its genes"
@@ -115,13 +137,29 @@ def scoring_text(recipe: Recipe, result: ComparisonResults, contrast: bool) -> s
         f"Its calls {rule}. The decisions of {listed(map(plain_name, final.classifiers))} on "
         "each selector's genes were fused by Borda count. "
     )
-    if folds.held_out:
-        baselines = (
-            name.lower() for model, name in BASELINES.items() if result.score(model) is not None
+    if result.kind != "classes":
+        text = f"The panel model is {LINEAR[result.kind]}, on {INPUTS[contrast]}. "
+        text += "The fusion is the median of that model's scores on each selector's genes. "
+    if result.kind == "survival":
+        text += (
+            "Risk groups are cut at the training median. The time-dependent AUC and the Brier score "
+            "are weighted by the inverse probability of censoring. "
         )
+    if len(result.table("added_value")):
+        text += "In the model with covariates, the gene score entered out of fold. "
+    if folds.held_out:
+        grouping = (
+            "whole cohorts left out"
+            if result.verdict["cohorts_left_out"]
+            else "folds stratified and grouped by patient"
+        )
+        baselines = [
+            name.lower() for model, name in BASELINES.items() if result.score(model) is not None
+        ]
+        baselines += [f"the signature {name}" for name in recipe.baselines.signatures]
         text += (
             f"Held-out scores come from {drawn['held_out']}-fold cross-validation, "
-            f"stratified and grouped by {folds.by}, with every step that reads labels redone in "
+            f"with {grouping}, and every step that reads outcomes redone in "
             f"each training fold. The baselines on the same folds are {listed(baselines)}. "
             "Intervals allow for overlapping training sets (Nadeau and Bengio 2003), and stability "
             "is the index of Nogueira et al. 2018. "
@@ -132,14 +170,14 @@ def scoring_text(recipe: Recipe, result: ComparisonResults, contrast: bool) -> s
     return text + (
         f"Apparent scores ({drawn['apparent']} "
         f"folds{', on one draw with equal classes' * apparent.balanced}) are optimistic, because "
-        f"{listed(leaks)}. The verdict comes from refitting a screen and a ridge model on labels "
+        f"{listed(leaks)}. The verdict comes from refitting a screen and a ridge model on outcomes "
         f"permuted by patient, at level {ALPHA} after correction across comparisons (Holm 1979)."
     )
 
 
 def recipe_text(recipe: Recipe, result: ComparisonResults) -> str:
     contrast = bool(result.verdict["self_normalising"])
-    return f"{search_text(recipe, contrast)} {scoring_text(recipe, result, contrast)}"
+    return f"{search_text(recipe, result.kind, contrast)} {scoring_text(recipe, result, contrast)}"
 
 
 ENRICHMENT_TEXT = (
@@ -147,7 +185,7 @@ ENRICHMENT_TEXT = (
     "genes that passed the filters, with Benjamini–Hochberg correction over all tested sets. "
     "In comparisons with signal, all genes were also ranked by t for gene set enrichment analysis "
     "(Subramanian et al. 2005). A set's p-value is the larger of GSEA's, from permuted genes, and "
-    "that of its mean statistic under outcomes permuted by patient; it is corrected in the same way."
+    "that of its mean statistic under outcomes permuted by patient. It is corrected likewise."
 )
 
 

@@ -8,7 +8,9 @@ from genequorum.results.load import ComparisonResults
 
 BASELINES = {
     "majority": "Majority class",
+    "average": "No genes",
     "t_test": "Top t-test genes",
+    "top_genes": "Top genes",
     "up_minus_down": "Up minus down",
     "lasso": "Tuned lasso",
     "random_panel": "Random panels",
@@ -17,6 +19,9 @@ BASELINES = {
 }
 MODELS = BASELINES | {
     "panel": "Panel",
+    "panel+clinical": "Panel and covariates",
+    "cox": "Cox",
+    "ridge": "Ridge",
     "borda": "Borda fusion",
     "correlation": "Most correlated",
     "contrast": "Contrast",
@@ -34,7 +39,20 @@ METRICS = {
     "precision": "Precision",
     "f_measure": "F-measure",
     "mcc": "MCC",
+    "c_index": "C-index",
+    "brier": "Brier score",
+    "spearman": "Spearman's ρ",
+    "r2": "R²",
+    "rmse": "RMSE",
+    "mae": "Mean absolute error",
 }
+CHANCE = {"classes": 0.5, "survival": 0.5, "value": 0}
+TITLES = {"survival": "Survival", "value": "Measured value"}
+
+
+def metric_name(metric: str) -> str:
+    name, at, horizon = metric.partition("_at_")
+    return METRICS[name] + f" at {horizon}" * bool(at)
 
 
 def plain_name(name: str) -> str:
@@ -45,6 +63,8 @@ def plain_name(name: str) -> str:
 def model_name(own: Any) -> str:
     """`own` has the fields of a `Method`."""
     name = LEARNERS[own.method] if own.role == "learner" else plain_name(own.method)
+    if own.role == "signature":
+        name = own.method
     if own.role == "consensus":
         name = f"At least {own.min_votes} vote{'' if own.min_votes == 1 else 's'}"
     classifier = f", {plain_name(own.classifier)}" if own.classifier else ""
@@ -61,6 +81,8 @@ def model_names(result: ComparisonResults) -> dict[str, str]:
 
 
 def title(result: ComparisonResults) -> str:
+    if result.kind in TITLES:
+        return TITLES[result.kind]
     whole = result.comparison == ALL_CLASSES
     return f"All {len(result.classes)} classes" if whole else " v ".join(result.classes)
 

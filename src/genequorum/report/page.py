@@ -63,7 +63,7 @@ def methods_paragraphs(
 
 
 def recipe_of(study: Study, result: ComparisonResults) -> Recipe:
-    return study.recipes[result.recipe].for_classes(result.classes)
+    return study.recipe(result.recipe, result.classes)
 
 
 def render_report(study: Study, tables: Results) -> str:

@@ -5,13 +5,21 @@ import io
 from rich.console import Console
 from rich.table import Table
 
-from genequorum.report.names import title, with_interval
+from genequorum.report.names import metric_name, title, with_interval
 from genequorum.results.load import Results
 
 
 def summary_text(results: Results) -> str:
     table = Table(box=None, pad_edge=False)
-    headings = ("recipe", "comparison", "positive", "verdict", "held-out AUC", "best baseline")
+    metric = metric_name(results.comparisons[0].headline)
+    headings = (
+        "recipe",
+        "comparison",
+        "positive",
+        "verdict",
+        f"held-out {metric}",
+        "best baseline",
+    )
     for heading in (*headings, "genes"):
         table.add_column(heading, overflow="fold")
     for result in results.comparisons:
@@ -28,6 +36,11 @@ def summary_text(results: Results) -> str:
     text = io.StringIO()
     Console(file=text, width=160, markup=False, emoji=False, color_system=None).print(table)
     rows = [row.rstrip() for row in text.getvalue().splitlines()]
+    for result in results.comparisons:
+        for own in result.table("added_value")[:1].itertuples():
+            rows.append(
+                f"{title(result)} ({result.recipe}) with covariates: {own.combined:.2f}; covariates alone: {own.clinical:.2f}."
+            )
     if missing := ", ".join(results.about["missing_gene_sets"]):
         rows.append(f"\nPathways were tested without {missing}. Run again to add what is missing.")
     return "\n" + "\n".join(rows)

@@ -5,7 +5,9 @@ import pandas as pd
 from genequorum.evaluate.methods import consensus_set
 from genequorum.report.names import (
     BASELINES,
+    CHANCE,
     METRICS,
+    metric_name,
     model_name,
     model_names,
     plain_name,
@@ -15,39 +17,104 @@ from genequorum.report.names import (
 from genequorum.results.load import ComparisonResults as Result
 
 MOST_GENES = 300
+CHANGES = {
+    "log2_fold_change": "Log2 fold change",
+    "mean_difference": "Mean difference",
+    "hazard_ratio": "Hazard ratio per SD",
+    "correlation": "Correlation",
+}
 
 
 def wide(result: Result, estimate: str, which: str) -> pd.DataFrame:
     """A row for each model that meets the query `which`."""
-    models = result.models(estimate, "accuracy").query(which)
-    values = result.metrics.loc[estimate]["value"].unstack().loc[models.index, list(METRICS)]
+    varying = "accuracy" if result.kind == "classes" else result.headline
+    models, scores = result.models(estimate, varying).query(which), result.metrics.loc[estimate]
+    shown = [name for name in scores.index.unique("metric") if not name.startswith("hazard_ratio")]
+    values = scores["value"].unstack().loc[models.index, shown].rename(columns=metric_name)
     values.insert(0, "Genes", models["genes"].round().astype(int))
     values.insert(0, "Model", [model_name(own) for own in models.itertuples()])
-    spread = {"SD of accuracy": models["sd"], "Best fold": models["best_fold"]}
-    return values.rename(columns=METRICS).assign(**spread)
+    name = "accuracy" if result.kind == "classes" else metric_name(varying)
+    return values.assign(**{f"SD of {name}": models["sd"], "Best fold": models["best_fold"]})
 
 
 def main_scores(result: Result, estimate: str) -> pd.DataFrame:
-    table = wide(result, estimate, "classifier == ''").drop(columns=["SD of accuracy", "Best fold"])
+    table = wide(result, estimate, "classifier == ''").iloc[:, :-2]
     simple = [model for model in BASELINES if model in table.index]
     table = table.loc[[*table.index.drop(simple), *simple]]
-    table["AUC"] = [with_interval(result.score(model, "auc", estimate), 3) for model in table.index]
-    return table
+    scores = (result.score(model, estimate=estimate) for model in table.index)
+    return table.assign(**{metric_name(result.headline): [with_interval(own, 3) for own in scores]})
+
+
+def difference(gain: float, low: float, high: float) -> str:
+    return f"{gain:+z.3f} ({low:+.3f} to {high:+.3f})".partition(" (+nan")[0]
+
+
+def p_value(value: float) -> str:
+    return f"{value:.2g}".replace("nan", "")
 
 
 def paired_differences(result: Result) -> pd.DataFrame:
-    rows = []
-    for model, name in (
-        main_scores(result, "held_out")["Model"].drop("panel", errors="ignore").items()
-    ):
+    rows, models = [], main_scores(result, "held_out")["Model"].drop("panel", errors="ignore")
+    for model, name in models.items():
         row: dict[str, object] = {"Panel minus": name}
-        for metric in ("auc", "accuracy"):
-            own = result.metrics.loc["held_out", model, metric]
-            span = f"{own['panel_gain']:+z.3f} ({own['gain_low']:+.3f} to {own['gain_high']:+.3f})"
-            row[METRICS[metric]] = span.partition(" (+nan")[0]
-            row[f"p ({METRICS[metric]})"] = f"{own['gain_p']:.2g}".replace("nan", "")
+        for metric in (result.headline, "accuracy", "r2"):
+            if (own := result.score(model, metric)) is not None:
+                row[metric_name(metric)] = difference(*own[["panel_gain", "gain_low", "gain_high"]])
+                row[f"p ({metric_name(metric)})"] = p_value(own["gain_p"])
         rows.append(row)
     return pd.DataFrame(rows)
+
+
+def random_genes_sentence(result: Result) -> str:
+    """In cancer, so many genes follow proliferation that a random panel is often prognostic."""
+    if result.kind == "classes" or (random := result.score("random_panel")) is None:
+        return ""
+    scored = f"Random panels of the same size reach {with_interval(random)}"
+    if random["low"] <= CHANCE[result.kind]:
+        return f"{scored}, which is not clearly above chance."
+    beaten = "beats them" if random["gain_low"] > 0 else "does not clearly beat them"
+    finding = "are prognostic" if result.kind == "survival" else "predict the value"
+    return f"{scored}, so random genes {finding} here. The panel {beaten}."
+
+
+def added_value(result: Result) -> pd.DataFrame:
+    own = result.table("added_value")
+    return pd.DataFrame(
+        {
+            "Metric": own["metric"].map(metric_name),
+            "Covariates": own["clinical"],
+            "Panel and covariates": own["combined"],
+            "Difference": [difference(*row) for row in own[["gain", "low", "high"]].to_numpy()],
+            "p": own["p_value"].map(p_value),
+        }
+    )
+
+
+def added_value_sentence(result: Result, covariates: list[str]) -> str:
+    own = result.table("added_value").iloc[0]
+    finding = "adds to" if own["low"] > 0 else "is not shown to add to"
+    return (
+        f"The panel {finding} {', '.join(covariates)}: the held-out {metric_name(own['metric'])} "
+        f"goes from {own['clinical']:.3f} to {own['combined']:.3f}, a difference of "
+        f"{difference(*own[['gain', 'low', 'high']])}."
+    )
+
+
+def by_cohort(result: Result) -> pd.DataFrame:
+    own, names = result.table("by_cohort"), model_names(result)
+    own = own[(own["metric"] == result.headline) & ~own["procedure"].isin(["frozen", "bridged"])]
+    pooled = result.models("held_out")
+    shown = ["panel", *pooled.query("role in ('signature', 'combined')").index]
+    shown += [name for name in ("clinical", "up_minus_down", "lasso") if name in pooled.index]
+    sizes = own.groupby("cohort", sort=False)["samples"].first()
+    table = pd.DataFrame({"Cohort": [*sizes.index, "Pooled"], "Samples": [*sizes, sizes.sum()]})
+    for model in shown:
+        scores = own[own["model"] == model].set_index("cohort").reindex(sizes.index)
+        table[names[model]] = [
+            *map(with_interval, scores.to_dict("records")),
+            with_interval(pooled.loc[model]),
+        ]
+    return table
 
 
 def set_scores(result: Result, estimate: str) -> pd.DataFrame:
@@ -58,7 +125,7 @@ def selector_scores(result: Result, estimate: str) -> pd.DataFrame:
     return wide(result, estimate, "role in ('selector', 'fusion')")
 
 
-def grid(result: Result, estimate: str, metric: str = "auc") -> pd.DataFrame:
+def grid(result: Result, estimate: str, metric: str = "") -> pd.DataFrame:
     """A metric by selector and classifier. A selector that kept no gene has an empty row."""
     scores = result.models(estimate, metric).query("role == 'selector' and variant == ''")
     kept = result.table("voters").query("variant == ''").groupby("selector")["genes"].mean()
@@ -87,8 +154,7 @@ def consensus_sets(result: Result, thresholds: list[int]) -> pd.DataFrame:
 
 def panel_genes(result: Result) -> pd.DataFrame:
     own = result.table("panels").head(MOST_GENES)
-    logged = "log2_fold_change" in own
-    change = "Log2 fold change" if logged else "Mean difference"
+    change = next(name for name in CHANGES if name in own)
     table = pd.DataFrame(
         {
             "Rank": own["rank"],
@@ -101,7 +167,7 @@ def panel_genes(result: Result) -> pd.DataFrame:
             ),
             "Weight": own["weight"],
             "Typical level": own["level"].map("{:.1f}".format),
-            change: own["log2_fold_change" if logged else "mean_difference"],
+            CHANGES[change]: own[change],
             "Substitutes (r)": own["substitutes"],
             "Forced in": own["support"].where(own["forced"].astype(bool)),
         }
@@ -111,7 +177,8 @@ def panel_genes(result: Result) -> pd.DataFrame:
 
 
 def class_scores(result: Result, estimate: str) -> pd.DataFrame:
-    own = result.table("classes").dropna(axis="columns", how="all")
+    if (own := result.table("classes").dropna(axis="columns", how="all")).empty:
+        return own
     own = own[own["estimate"] == estimate].drop(columns="estimate")
     own["model"] = own["model"].map(model_names(result))
     called = {name: own[name].map("{:.1f}".format) for name in own if name.startswith("called ")}
@@ -119,12 +186,13 @@ def class_scores(result: Result, estimate: str) -> pd.DataFrame:
 
 
 def confounders(result: Result) -> pd.DataFrame:
+    score = "AUC" if result.kind == "classes" else "C-index"
     names = {
         "confounder": "Factor",
         "strata": "Strata",
-        "auc_alone": "AUC of the factor alone",
-        "auc_overall": "Panel AUC, pooled",
-        "auc_within": "Panel AUC within strata",
+        "auc_alone": f"{score} of the factor alone",
+        "auc_overall": f"Panel {score}, pooled",
+        "auc_within": f"Panel {score} within strata",
         "status": "Finding",
     }
     return result.table("confounders")[list(names)].rename(columns=names)
@@ -155,11 +223,14 @@ def validation(results: list[Result]) -> pd.DataFrame:
                     "Model": f"{title(result)} ({result.recipe}{support})",
                     "Procedure": procedure,
                     "Samples": f"{first['samples']}{left_out}",
-                    **{METRICS[name]: with_interval(scores.loc[name]) for name in scores.index[:5]},
-                    "Majority rate": f"{first['majority_rate']:.2f}",
+                    **{
+                        metric_name(name): with_interval(scores.loc[name])
+                        for name in scores.index[:5]
+                    },
+                    "Majority rate": first["majority_rate"],
                     "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
                 }
             )
     # A cohort that cannot be scored has a row without metrics, which may come first.
     table, last = pd.DataFrame(rows), ["Majority rate", "Genes found"]
-    return table[[*table.columns.drop(last), *last]]
+    return table[[*table.columns.drop(last), *last]].dropna(axis="columns", how="all")

@@ -6,9 +6,12 @@ import pandas as pd
 
 
 def class_sizes(samples: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
-    by_class = samples.groupby("class")
-    table = pd.DataFrame({"samples": by_class.size(), "patients": by_class["patient"].nunique()})
-    return table.loc[list(classes)].reset_index()
+    """With a column `cohort`, and a row for each, if there are several."""
+    keys = {"cohort": samples["cohort"].unique()} if samples["cohort"].nunique() > 1 else {}
+    keys["class"] = classes
+    ordered = samples.astype({key: pd.CategoricalDtype(own) for key, own in keys.items()})
+    by_class = ordered.groupby(list(keys), observed=True)["patient"]
+    return by_class.agg(samples="size", patients="nunique").reset_index()
 
 
 def left_out(samples: pd.DataFrame, dropped: pd.DataFrame, recipes: Sequence[str]) -> pd.DataFrame:

@@ -1,32 +1,35 @@
 """Everything that the jobs of one recipe and comparison found."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genequorum.artifacts import read_json
-from genequorum.classes.comparisons import positive_of
-from genequorum.classes.outcome import Classes
+from genequorum.classes.outcome import Classes, positive_of
 from genequorum.consensus.votes import Ballot, load_ballots
 from genequorum.evaluate.methods import consensus_set
 from genequorum.evaluate.predictions import Predictions
+from genequorum.outcome import Outcome
+from genequorum.outcomes import load_comparison
 from genequorum.search.screen import settle
 from genequorum.search.selection import Selection, load_selections
 from genequorum.splits.comparison import ALL_SAMPLES, Comparison
 from genequorum.splits.samples import Samples
 from genequorum.study.recipe import Recipe
 
+HIGH = {"survival": "high risk", "value": "high value"}
+
 
 @dataclass(frozen=True)
 class Findings:
     recipe: Recipe
     comparison: Comparison
-    outcome: Classes
+    outcome: Outcome
     positive: int | None
     """The class that a pair's directions and curves refer to, even with macro averages."""
     matrix: np.ndarray
@@ -44,6 +47,25 @@ class Findings:
     @property
     def classes(self) -> list[str]:
         return self.outcome.names.tolist()
+
+    @property
+    def focus(self) -> str:
+        """What a high score means; blank for several classes."""
+        named = "" if self.positive is None else self.classes[self.positive]
+        return HIGH.get(self.outcome.kind, named)
+
+    @property
+    def metrics_refer_to(self) -> int | None:
+        return None if self.recipe.average == "macro" else self.positive
+
+    @property
+    def horizons(self) -> list[float]:
+        return [float(own) for own in getattr(self.outcome, "horizons", [])]
+
+    @property
+    def leaves_cohorts_out(self) -> bool:
+        cohorts, first = self.outcome.cohorts, self.comparison.folds[0]
+        return np.unique([cohorts, first], axis=1).shape[1] == len(self.comparison.cohort_names)
 
     @cached_property
     def samples(self) -> Samples:
@@ -77,11 +99,11 @@ class Findings:
 
 def load_findings(recipe: Recipe, named: str | None, normalised: Path, files: Any) -> Findings:
     """`named` is the study's positive class, and `files` has the paths that the jobs wrote."""
-    comparison = Comparison.load(files.comparison, Classes)
-    outcome = cast(Classes, comparison.outcome)
-    positive = positive_of(outcome.names.tolist(), named)
-    outcome = replace(outcome, positive=None if recipe.average == "macro" else positive)
-    outcome = outcome.aiming_at(recipe.operating_point, positive)
+    comparison = load_comparison(files.comparison)
+    outcome, positive = comparison.outcome, None
+    if isinstance(outcome, Classes):
+        positive = positive_of(outcome.names.tolist(), named)
+        outcome = outcome.with_positive(named, recipe.operating_point, recipe.average == "macro")
     parts = [read_json(path) for path in files.chosen]
     return Findings(
         recipe,

@@ -7,24 +7,41 @@ from genequorum.consensus.votes import Ballot
 from genequorum.inference.stability import nogueira, selection_frequency, substitutes
 from genequorum.inference.verdicts import differ_alone, support
 from genequorum.results.findings import Findings
+from genequorum.splits.cohorts import aligned
 from genequorum.splits.comparison import ALL_SAMPLES
-from genequorum.splits.missing import typical_values
+from genequorum.splits.scaling import centred_within
 
 SEARCHED = ("selector", "classifier", "split", "round", "cost", "scored", "remembered", "skipped")
 
 
 def directions(findings: Findings, genes: np.ndarray) -> dict[str, np.ndarray]:
-    means = findings.outcome.changes(findings.samples.values[genes])[0]
+    outcome = findings.outcome
+    means = outcome.changes(aligned(findings.samples.values[genes], outcome))[0]
     # Several classes: the one that stands furthest from the rest.
     contrasts = (means - means.mean(axis=0)) * len(means) / (len(means) - 1)
     focus = np.abs(contrasts).argmax(axis=0)
-    focus[:] = focus if findings.positive is None else findings.positive
+    focus[:] = (
+        focus if not findings.focus else 1 if findings.positive is None else findings.positive
+    )
     change = contrasts[focus, np.arange(len(genes))]
     return {
         "direction": np.where(change > 0, "up", "down"),
-        "in_class": findings.outcome.names[focus],
+        "in_class": np.full(len(genes), findings.focus) if findings.focus else outcome.names[focus],
         "change": change,
     }
+
+
+def effect_column(findings: Findings, change: np.ndarray, logged: bool) -> dict[str, np.ndarray]:
+    outcome = findings.outcome
+    if outcome.kind == "classes":
+        return {"log2_fold_change" if logged else "mean_difference": change}
+    values = centred_within(findings.samples.values[findings.panel], outcome.cohorts)
+    effects = outcome.effects(values)[0][:, 0]
+    return (
+        {"hazard_ratio": np.exp(effects)}
+        if outcome.kind == "survival"
+        else {"correlation": np.tanh(effects)}
+    )
 
 
 def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFrame:
@@ -49,12 +66,14 @@ def panel_table(findings: Findings, supported: bool, logged: bool) -> pd.DataFra
         "frequency_by_chance": frequency.mean(),
         "direction": moves["direction"],
         "in_class": moves["in_class"],
-        "log2_fold_change" if logged else "mean_difference": moves["change"],
-        "substitutes": substitutes(samples.values, panel, findings.genes["symbol"].to_numpy()),
+        **effect_column(findings, moves["change"], logged),
+        "substitutes": substitutes(
+            aligned(samples.values, samples.outcome), panel, findings.genes["symbol"].to_numpy()
+        ),
         "support": support(earned & supported),
         "forced": forced,
         "reference": np.isin(panel, findings.chosen[ALL_SAMPLES]["steady"]),
-        "level": typical_values(samples.values[panel]),
+        "level": samples.of_genes(panel).typical(),
     }
     return findings.genes.iloc[panel].assign(**described)
 

@@ -17,7 +17,7 @@ TEXT = (
     *("recipe", "comparison", "cohort", "sample", "patient", "confounder", "name", "reason"),
     *("model", "method", "classifier", "variant", "selector", "fitness", "library", "pathway"),
     *("gene", "symbol", "gene_list", "substitutes", "genes_missing", "pathways"),
-    *("panel_genes", "consensus_genes", "leading_edge", "test", "caution", "direction"),
+    *("panel_genes", "consensus_genes", "leading_edge", "test", "caution", "direction", "list"),
     *("classes", "class", "in_class", "positive", "truth", "prediction"),
 )
 
@@ -31,7 +31,11 @@ def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame], **keys: str) 
 def read_table(path: Path) -> pd.DataFrame:
     text = dict.fromkeys([*TEXT, *["genes"] * (path.stem == "enrichment")], str)
     table = pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values=[""])
-    return table.fillna(dict.fromkeys(text, ""))
+    if "error" in table:  # the predictions of a measured value
+        table = table.astype({"truth": float, "prediction": float})
+    return table.fillna(
+        {name: "" for name in table.select_dtypes(exclude="number") if name in text}
+    )
 
 
 class Results:
@@ -91,6 +95,16 @@ class ComparisonResults:
         return self.table("verdicts").iloc[0]
 
     @property
+    def kind(self) -> str:
+        """`classes`, `survival` or `value`."""
+        return self.verdict.get("outcome", "classes")
+
+    @cached_property
+    def headline(self) -> str:
+        """The metric that leads."""
+        return self.table("metrics")["metric"].iloc[0]
+
+    @property
     def supported(self) -> bool:
         return self.verdict["support"] == "supported"
 
@@ -118,20 +132,22 @@ class ComparisonResults:
             "utf-8"
         )
 
-    def score(
-        self, model: str, metric: str = "auc", estimate: str = "held_out"
-    ) -> pd.Series | None:
-        key = (estimate, model, metric)
+    def score(self, model: str, metric: str = "", estimate: str = "held_out") -> pd.Series | None:
+        key = (estimate, model, metric or self.headline)
         return self.metrics.loc[key] if key in self.metrics.index else None
 
-    def models(self, estimate: str, metric: str = "auc") -> pd.DataFrame:
+    def models(self, estimate: str, metric: str = "") -> pd.DataFrame:
         """A row for each model, in the order that they were scored."""
         own = self.table("metrics")
-        return own[(own["estimate"] == estimate) & (own["metric"] == metric)].set_index("model")
+        return own[
+            (own["estimate"] == estimate) & (own["metric"] == (metric or self.headline))
+        ].set_index("model")
 
     @cached_property
     def best_baseline(self) -> pd.Series | None:
-        simple = self.models("held_out").query("role == 'baseline' and classifier == ''")
+        simple = self.models("held_out").query(
+            "role in ('baseline', 'signature') and classifier == ''"
+        )
         return simple.loc[simple["value"].idxmax()] if len(simple) else None
 
     @cached_property

@@ -22,11 +22,11 @@ def pathway_tables(
     lists, verdict, ranked = result.table("gene_lists"), result.verdict, None
     signal = verdict["verdict"] == "signal"
     if signal and len(pathways.sets):
-        values = np.asarray(matrix).take(comparison.columns, axis=1)
-        samples = Samples.of(values, comparison.outcome, comparison.groups, comparison.cohorts)
-        focus = {
-            name: at for at, name in enumerate(result.classes) if verdict["positive"] in ("", name)
-        }
+        samples = Samples.of(
+            comparison.rows(matrix, slice(None)), comparison.outcome, comparison.groups
+        )
+        targets = result.classes if result.kind == "classes" else [verdict["positive"]]
+        focus = {name: at for at, name in enumerate(targets) if verdict["positive"] in ("", name)}
         ranked = ranked_test(samples, comparison.batches, focus, pathways, alpha, seed)
     tables = enrich(lists, result.table("panels")["gene"], ranked, pathways, alpha)
     named = tables["biomarkers"].merge(lists.drop(columns=["symbol", "support"]), how="left")

@@ -5,10 +5,11 @@ import pandas as pd
 
 from genequorum.results.components import principal_components
 from genequorum.results.findings import Findings
+from genequorum.splits.cohorts import aligned
 from genequorum.splits.comparison import ALL_SAMPLES
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)
-WITH_CURVES = ("panel", "borda", "t_test", "lasso")
+WITH_CURVES = ("panel", "borda", "t_test", "lasso", "clinical", "panel+clinical")
 MOST_SHOWN = 20
 
 
@@ -23,17 +24,19 @@ def roc_table(findings: Findings) -> pd.DataFrame:
     """The headline estimate's curves, averaged over folds like the AUC."""
     predictions, curves = next(iter(findings.predictions.values())), {}
     labels = range(len(findings.classes)) if findings.positive is None else [findings.positive]
-    for label in labels:
+    for label in labels if findings.outcome.kind == "classes" else []:
         truth = predictions.outcome.strata == label
-        tests = [(at, own) for at, own in predictions.tests() if 0 < truth[own].mean() < 1]
+        tests = [(at, own) for at, _, _, own in predictions.cells() if 0 < truth[own].mean() < 1]
         for method, scores in zip(predictions.methods, predictions.scores, strict=True):
-            if tests and (method.label in WITH_CURVES or method.role == "consensus"):
+            if tests and (method.label in WITH_CURVES or method.role in ("consensus", "signature")):
                 own = [sensitivities(scores[at, test, label], truth[test]) for at, test in tests]
                 curve = {
                     "false_positive_rate": FALSE_POSITIVE_RATES,
                     "sensitivity": np.mean(own, 0),
                 }
                 curves[method.label, findings.classes[label]] = pd.DataFrame(curve)
+    if not curves:
+        return pd.DataFrame(columns=["model"])
     return pd.concat(curves, names=["model", "class"]).reset_index(["model", "class"])
 
 
@@ -54,7 +57,8 @@ def convergence_table(findings: Findings) -> pd.DataFrame:
 
 
 def plotted_tables(findings: Findings) -> dict[str, pd.DataFrame]:
-    values, classes = findings.samples.values, findings.outcome.names[findings.outcome.labels]
+    outcome = findings.outcome
+    values, classes = aligned(findings.samples.values, outcome), outcome.names[outcome.strata]
     sets = {"": values} | {
         name: values[own] for name, (own, _) in findings.gene_lists().items() if len(own) > 1
     }

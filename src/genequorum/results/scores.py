@@ -1,14 +1,16 @@
 """The tables of one comparison's scores and predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from genequorum.classes.metrics import class_metrics, confusion
 from genequorum.evaluate.methods import PANEL
-from genequorum.evaluate.summary import metrics_table
+from genequorum.evaluate.predictions import Predictions
+from genequorum.evaluate.summary import ADDED_COLUMNS, Scores
 from genequorum.inference.confounders import COLUMNS, confounder_table, strata_of
+from genequorum.model.predict import calls_table
 from genequorum.outcome import Prediction
 from genequorum.results.findings import Findings
 
@@ -16,59 +18,80 @@ NOMINAL = ("batch", "plate", "site", "sex")
 PREDICTED = ["cohort", "sample", "patient", "repeat", "fold", "truth", "prediction", "score"]
 
 
-def score_tables(findings: Findings) -> dict[str, pd.DataFrame]:
-    positive, metrics, classes = findings.outcome.positive, [], []
-    named = "macro average" if positive is None else findings.classes[positive]
-    for estimate, predictions in findings.predictions.items():
-        table = metrics_table(predictions)
+def class_rows(estimate: str, predictions: Predictions, scored: pd.Series) -> list[pd.DataFrame]:
+    names, tables = predictions.outcome.names.tolist(), []
+    for method in predictions.methods if predictions.outcome.kind == "classes" else []:
+        if method.role in ("panel", "fusion", "learner") and method.label in set(scored):
+            decisions, labels = predictions.of(method).decisions, predictions.outcome.strata
+            counts = confusion(decisions, labels, len(names)).mean(axis=0)
+            called = {f"called {name}": counts[:, at] for at, name in enumerate(names)}
+            keys = {"estimate": estimate, "model": method.label, "class": names}
+            tables.append(pd.DataFrame(keys | class_metrics(counts) | called))
+    return tables
+
+
+def score_tables(findings: Findings, scores: Mapping[str, Scores]) -> dict[str, pd.DataFrame]:
+    macro = findings.outcome.kind == "classes" and findings.metrics_refer_to is None
+    metrics, classes = [], []
+    for estimate, own in scores.items():
+        table, folds = own.table(), own.predictions.folds
         table.insert(1, "estimate", estimate)
-        table.insert(table.columns.get_loc("role"), "positive", named)
-        metrics.append(
-            table.assign(folds=predictions.folds.max() + 1, repeats=len(predictions.folds))
+        table.insert(
+            table.columns.get_loc("role"), "positive", "macro average" if macro else findings.focus
         )
-        for method in predictions.methods:
-            detailed = method.role in ("panel", "fusion", "learner")
-            if detailed and method.label in set(table["model"]):
-                decisions, labels = predictions.of(method).decisions, predictions.outcome.strata
-                counts = confusion(decisions, labels, len(findings.classes)).mean(axis=0)
-                called = {
-                    f"called {name}": counts[:, at] for at, name in enumerate(findings.classes)
-                }
-                keys = {"estimate": estimate, "model": method.label, "class": findings.classes}
-                classes.append(pd.DataFrame(keys | class_metrics(counts) | called))
-    table = pd.concat(metrics)
+        metrics.append(table.assign(folds=folds.max() + 1, repeats=len(folds)))
+        classes += class_rows(estimate, own.predictions, table["model"])
+    table, held_out = pd.concat(metrics), scores.get("held_out")
     sizes = table[(table["role"] == "size") & (table["metric"] == findings.outcome.headline)]
     return {
         "metrics": table[~table["role"].isin(["size", "raw"])],
         "sizes": sizes[["estimate", "genes", "metric", "value", "low", "high"]],
         "classes": pd.concat(classes) if classes else pd.DataFrame(columns=["estimate", "model"]),
+        "added_value": held_out.added_value() if held_out else pd.DataFrame(columns=ADDED_COLUMNS),
     }
 
 
+def with_panel_rows(metrics: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Further held-out metrics of the panel, after the others."""
+    panel = metrics.query("estimate == 'held_out' and model == 'panel'")[:1]
+    if rows.empty or panel.empty:
+        return metrics
+    about = panel.drop(columns=panel.loc[:, "metric":"gain_p"].columns.drop("genes"))
+    return pd.concat([metrics, about.merge(rows, how="cross")])
+
+
 def prediction_rows(
-    findings: Findings, samples: pd.DataFrame, truth: np.ndarray, prediction: Prediction
+    findings: Findings, samples: pd.DataFrame, prediction: Prediction
 ) -> pd.DataFrame:
-    """The `score` is the log odds of a pair's positive class, or else of the predicted class."""
-    decisions, chances = prediction
-    focus = decisions if findings.positive is None else np.full(len(truth), findings.positive)
-    own = np.eye(chances.shape[1], dtype=bool)[focus]
-    odds = np.log([(chances * side).sum(axis=1).clip(1e-300) for side in (own, ~own)])
-    names = findings.outcome.names
+    """For classes, `score` is the log odds of a pair's positive class, or else of the predicted one."""
+    outcome, (decisions, scores) = findings.outcome, prediction
+    calls = calls_table(outcome.kind, findings.classes, findings.horizons, prediction)
     table = samples.rename_axis("sample").reset_index()
-    table = table.assign(truth=names[truth], prediction=names[decisions], score=odds[0] - odds[1])
-    probabilities = pd.DataFrame(chances, columns=[f"p_{name}" for name in names])
-    return table.reindex(columns=PREDICTED).join(probabilities)
+    table = table.assign(
+        sample=table.get("name", table["sample"]), truth=table["class"], score=scores[:, 0]
+    )
+    if outcome.kind == "classes":
+        focus = decisions if findings.positive is None else np.full(len(table), findings.positive)
+        own = np.eye(scores.shape[1], dtype=bool)[focus]
+        odds = np.log([(scores * side).sum(axis=1).clip(1e-300) for side in (own, ~own)])
+        table = table.assign(prediction=calls.pop("prediction"), score=odds[0] - odds[1])
+    elif outcome.kind == "survival":
+        table["prediction"] = calls["risk_group"]
+        calls = table[["time"]].assign(event=table["event"].astype(int)).join(calls)
+    else:
+        table = table.assign(truth=table["value"], prediction=calls.pop("prediction"))
+        calls["error"] = table["prediction"] - table["truth"]
+    return table.reindex(columns=PREDICTED).join(calls)
 
 
 def held_out_predictions(findings: Findings) -> list[pd.DataFrame]:
     if not (predictions := findings.predictions.get("held_out")):
         return [pd.DataFrame(columns=PREDICTED)]
-    truth, repeats = findings.outcome.labels, zip(*predictions.of(PANEL), strict=True)
     return [
-        prediction_rows(findings, findings.sample_table, truth, Prediction(*own)).assign(
+        prediction_rows(findings, findings.sample_table, Prediction(*own)).assign(
             repeat=at + 1, fold=predictions.folds[at] + 1
         )
-        for at, own in enumerate(repeats)
+        for at, own in enumerate(zip(*predictions.of(PANEL), strict=True))
     ]
 
 

@@ -10,14 +10,17 @@ import pandas as pd
 
 from genequorum.artifacts import read_json, write_text
 from genequorum.cohort.cohort import Cohort
+from genequorum.cohort.covariates import coding_of, encode
 from genequorum.cohort.patients import column
 from genequorum.evaluate.external import COLUMNS, ExternalTest
+from genequorum.evaluate.summary import Scores
 from genequorum.inference.permutation import PermutationTest
 from genequorum.inference.verdicts import Verdict, holm
 from genequorum.model.frozen import FrozenModel
 from genequorum.names import is_plain
+from genequorum.results.by_cohort import genes_by_cohort, scores_by_cohort
 from genequorum.results.findings import Findings
-from genequorum.results.freeze import freeze, with_weights
+from genequorum.results.freeze import freeze, freeze_combined, with_weights
 from genequorum.results.genes import gene_tables, stability_table
 from genequorum.results.load import write_tables
 from genequorum.results.plotted import plotted_tables
@@ -26,10 +29,11 @@ from genequorum.results.scores import (
     held_out_predictions,
     prediction_rows,
     score_tables,
+    with_panel_rows,
 )
 from genequorum.source.scale import detect_scale
 from genequorum.splits.folds import groups_per_class
-from genequorum.study.data import NormaliseSettings
+from genequorum.study.data import CohortSettings, NormaliseSettings
 
 
 @dataclass(frozen=True)
@@ -41,8 +45,7 @@ class Context:
     study: str
     study_seed: int
     seed: int
-    label: str
-    confounders: Sequence[str]
+    question: CohortSettings
     cohort: Cohort
     normalised: Path
     external: Mapping[str, tuple[Cohort, NormaliseSettings]]
@@ -56,7 +59,9 @@ class Context:
         panel = metrics.query("estimate == 'held_out' and model == 'panel' and metric == @metric")
         size = findings.outcome.effective_size(metric, findings.comparison.groups)
         score = panel[["value", "low", "high"]].mean()
-        return Verdict(self.tests[self.comparison], adjusted[at], score, size, self.permuted)
+        return Verdict(
+            findings.outcome, self.tests[self.comparison], adjusted[at], score, size, self.permuted
+        )
 
     def model_fields(self, findings: Findings) -> dict[str, Any]:
         frozen, record = (
@@ -67,8 +72,13 @@ class Context:
         return {
             "study": self.study,
             "other_classes": [name for name in self.cohort.classes if name not in findings.classes],
-            "scale_detected": detect_scale(self.cohort.values).scale
-            == record["scale"].replace("ct", "as_is"),
+            "measures": self.question.time or self.question.value or "",
+            "scale_detected": all(
+                detect_scale(part.values).scale == own["scale"].replace("ct", "as_is")
+                for part, own in zip(
+                    self.cohort.each(), record.get("cohorts", {"": record}).values(), strict=True
+                )
+            ),
             "normalisation": frozen,
             "normalisation_symbols": symbols.reindex(frozen["genes"], fill_value="").tolist(),
             "provenance": {
@@ -84,58 +94,75 @@ def external_tables(
     findings: Findings, frozen: FrozenModel, context: Context
 ) -> tuple[list[dict], list[pd.DataFrame]]:
     """The rows of scores, and the predictions that `predict` gives."""
-    rows, predictions, positive = [], [], findings.outcome.positive
+    rows, predictions, positive = [], [], findings.metrics_refer_to
     for name, (cohort, settings) in context.external.items():
-        if test := ExternalTest.of(name, cohort, settings, context.cohort, frozen, positive):
+        if test := ExternalTest.of(
+            name, cohort, settings, context.cohort, frozen, positive, context.seed
+        ):
             scores, called, prediction = test.as_frozen()
-            rows += scores + test.bridged(context.seed)
+            rows += scores + test.bridged()
             if prediction:
-                samples, truth = called.samples.assign(cohort=name), called.outcome.labels
-                predictions.append(prediction_rows(findings, samples, truth, prediction))
+                predictions.append(
+                    prediction_rows(findings, called.samples.assign(cohort=name), prediction)
+                )
     return rows, predictions
 
 
 def summarise(findings: Findings, context: Context, folder: Path) -> None:
-    tables = score_tables(findings) | {"stability": stability_table(findings)}
+    outcome, question = findings.outcome, context.question
+    given = context.cohort.columns.iloc[findings.comparison.columns]
+    coding = coding_of(given, question.covariates)
+    scores = {estimate: Scores(own) for estimate, own in findings.predictions.items()}
+    tables = score_tables(findings, scores) | {"stability": stability_table(findings)}
+    if outcome.kind == "survival":
+        from genequorum.results.survival import survival_tables  # statsmodels is slow to import
+
+        covariates = findings.samples.with_features(encode(given, coding)).values
+        ratios, curves = survival_tables(findings.predictions.get("held_out"), covariates)
+        tables |= curves | {"metrics": with_panel_rows(tables["metrics"], ratios)}
     verdict = context.verdict(findings, tables["metrics"])
-    logged = read_json(context.normalised / "normalisation.json")["logged"]
-    tables |= gene_tables(findings, verdict.supported, logged) | plotted_tables(findings)
-    stability = tables["stability"].query("model == 'panel'")["stability"].mean()
-    positive = "" if findings.positive is None else findings.classes[findings.positive]
+    record = read_json(context.normalised / "normalisation.json")
+    tables |= gene_tables(findings, verdict.supported, record["logged"]) | plotted_tables(findings)
     row = {
-        "classes": ";".join(findings.classes),
-        **verdict.row(stability),
-        "positive": positive,
+        "classes": ";".join(findings.classes) * (outcome.kind == "classes"),
+        **verdict.row(tables["stability"].query("model == 'panel'")["stability"].mean()),
+        "positive": findings.focus,
         "self_normalising": findings.samples.units.shared,
+        "outcome": outcome.kind,
+        "cohorts": len(findings.comparison.cohort_names),
+        "cohorts_left_out": findings.leaves_cohorts_out,
     }
 
     predictions = held_out_predictions(findings)
-    validation: list[dict] = []
-    if "held_out" in findings.predictions:
+    rows: list[dict] = []
+    if "held_out" in scores:
         about = context.model_fields(findings)
-        frozen = freeze(findings, verdict, tables, context.seed, about)
+        if coding:
+            about["combined"] = freeze_combined(findings, tables["metrics"], given, coding)
+        frozen = freeze(findings, verdict, tables, context.seed, about, record["scale"])
         write_text(folder / "model.json", frozen.model_dump_json(indent=1) + "\n")
         write_text(folder / "card.txt", "\n".join(frozen.card) + "\n")
         tables["panels"] = with_weights(tables["panels"], frozen)
-        validation, external = external_tables(findings, frozen, context)
+        rows, external = external_tables(findings, frozen, context)
         predictions += external
 
-    labels, given = (
-        findings.outcome.labels,
-        context.cohort.columns.iloc[findings.comparison.columns],
-    )
-    named = given[[column(given, name, "the sample table").name for name in context.confounders]]
+    validation = pd.DataFrame(rows, columns=COLUMNS.split())
+    named = given[[column(given, name, "the sample table").name for name in question.confounders]]
     used = {
         "class": findings.classes,
-        "samples": np.bincount(labels),
-        "independent_groups": groups_per_class(labels, findings.comparison.groups),
+        "samples": np.bincount(outcome.strata),
+        "independent_groups": groups_per_class(outcome.strata, findings.comparison.groups),
     }
     tables |= {
         "verdicts": pd.DataFrame([row]),
         "predictions": pd.concat(predictions),
-        "validation": pd.DataFrame(validation, columns=COLUMNS.split()),
+        "validation": validation,
+        "by_cohort": scores_by_cohort(findings, scores.get("held_out"), validation, context.seed),
+        "gene_effects": genes_by_cohort(findings, tables["panels"]),
         "samples_used": pd.DataFrame(used),
         # Sex is no confounder where it is the class.
-        "confounders": confounders(findings, named, ["sex"] * is_plain(context.label, "sex")),
+        "confounders": confounders(
+            findings, named, ["sex"] * is_plain(question.label or "", "sex")
+        ),
     }
     write_tables(folder, tables, recipe=context.recipe, comparison=context.comparison)

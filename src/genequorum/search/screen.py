@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from genequorum.outcome import association
-from genequorum.search.sides import Sides
+from genequorum.search.sides import Sides, agreement
 from genequorum.source.scale import MANY_FEATURES
+from genequorum.splits.cohorts import cohort_masks
 from genequorum.splits.samples import Samples
 
 INELIGIBLE = 1e-9  # not zero, so that such genes keep an order where there are no others
@@ -19,13 +20,12 @@ LEADING = 0.8  # of the largest t statistic
 def settle(training: Samples) -> Samples:
     """With the genes that are near zero in every class ruled out, and with settled units."""
     units, eligible = training.units, training.eligible
-    if np.isfinite(units.floor):
-        members = np.eye(training.outcome.strata.max() + 1, dtype=np.float32)[
-            training.outcome.strata
-        ]
-        eligible = eligible & (
-            (training.values >= units.floor) @ members > members.sum(0) / 2 - 0.1
-        ).any(axis=1)
+    for own in training.by_cohort():
+        if np.isfinite(floor := units.floors_of(own.cohorts[0])):
+            members = cohort_masks(own.outcome.strata).T.astype(np.float32)
+            eligible = eligible & ((own.values >= floor) @ members > members.sum(0) / 2 - 0.1).any(
+                1
+            )
     if eligible.sum() < 2:
         eligible = np.ones_like(eligible)
     training = replace(training, eligible=eligible)
@@ -34,16 +34,16 @@ def settle(training: Samples) -> Samples:
 
 def share_a_scale(training: Samples) -> bool:
     """Not if a short table's spreads differ hugely, or a leading feature has far smaller units."""
-    outcome, eligible = training.outcome, training.eligible
-    spread = outcome.changes(training.values)[1]
+    outcome, eligible, values = training.outcome, training.eligible, training.compared
+    spread = outcome.changes(values)[1]
     low, typical, high = np.quantile(spread[eligible], [0.1, 0.5, 0.9])
     if len(spread) < MANY_FEATURES and high > WIDEST_SPREADS * low:
         return False
     small = eligible & (spread < SMALL_UNITS * typical) & np.isnan(training.fills)
-    strongest = association(training.values[small], outcome).max(initial=0)
+    strongest = association(values[small], outcome).max(initial=0)
     if strongest < np.sqrt(2 * np.log(max(small.sum(), 1))) + BEYOND_NOISE:
         return True
-    return bool(strongest < LEADING * association(training.values[eligible], outcome).max())
+    return bool(strongest < LEADING * association(values[eligible], outcome).max())
 
 
 class Strengths:
@@ -56,8 +56,9 @@ class Strengths:
 
     def __init__(self, training: Samples) -> None:
         self.strengths = np.zeros(len(training.values))
-        for statistic in training.outcome.screen(training.values):
-            squared = statistic**2 * np.where(training.eligible, 1, INELIGIBLE)
+        steadiness = agreement(training)
+        for statistic in training.outcome.screen(training.compared):
+            squared = (statistic * steadiness) ** 2 * np.where(training.eligible, 1, INELIGIBLE)
             self.strengths = np.maximum(self.strengths, squared / max(squared.max(), 1e-20))
 
     def pool(self, size: int | None) -> np.ndarray:

@@ -11,7 +11,7 @@ from genequorum.artifacts import FilePath, read_arrays, write_arrays
 from genequorum.search.fitness import ON_THE_SHARED_SCALE
 from genequorum.seeds import stream
 from genequorum.splits.comparison import Comparison
-from genequorum.splits.folds import assign_folds, draw_subsample
+from genequorum.splits.folds import cells, draw_subsample, inner_folds_of
 from genequorum.splits.samples import Samples
 from genequorum.splits.scaling import Scaling
 from genequorum.study.recipe import Search
@@ -58,20 +58,20 @@ def select_genes(
 
     rng = stream(seed, "search", *task)
     drawn = draw_subsample(
-        training.outcome.strata,
+        cells(training.outcome),
         rng,
         share=settings.subsample,
         limit=settings.max_samples,
         balanced=settings.balanced,
     )
     seen, parameters = training.take(drawn), dict(settings.fitness[task.classifier])
-    scaling = Scaling.fit(seen.values)
+    scaling = Scaling.fit(seen.compared)
     if task.classifier in ON_THE_SHARED_SCALE and seen.units.shared:
         scaling = Scaling(scaling.mean, np.ones(len(genes)))
     found = run_search(
-        scaling.apply(seen.values),
+        scaling.apply(seen.compared),
         seen.outcome,
-        assign_folds(seen.outcome.strata, seen.groups, settings.inner_folds, rng),
+        inner_folds_of(seen.outcome, seen.groups, settings.inner_folds, rng),
         selector=task.selector,
         classifier=parameters.pop("estimator", task.classifier),  # from Python, an object
         evaluations=settings.evaluations,

@@ -7,6 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
+from genequorum.splits.cohorts import are_several, cohort_masks
 from genequorum.splits.samples import Samples
 
 VOTE_POWER = 4  # of the effect, against the votes: searches also vote for noise that fits together
@@ -14,12 +15,25 @@ WEAK = 0.5  # a side's next gene, as a share of the opposite side's
 NO_GENES = np.zeros(0, dtype=np.int64)
 
 
+def agreement(training: Samples) -> np.ndarray | float:
+    """1 for a gene that changes alike in every cohort, and near 0 for one that changes direction."""
+    if not are_several(training.cohorts):
+        return 1.0
+    together, apart = 0.0, 1e-12
+    for own in cohort_masks(training.cohorts):
+        means = training.outcome.take(own).changes(training.compared[:, own])[0]
+        change = (means - means.mean(axis=0)) * np.sqrt(own.sum())
+        together, apart = together + change, apart + np.linalg.norm(change, axis=0)
+    return np.linalg.norm(together, axis=0) / apart
+
+
 class Sides:
     def __init__(self, training: Samples) -> None:
-        means, spread = training.outcome.changes(training.values)
+        means, spread = training.outcome.changes(training.compared)
         self.eligible = np.flatnonzero(training.eligible)
         # Large changes travel to another platform; small ones with a tiny variance do not.
         self.effects = means / (spread + max(np.median(spread[self.eligible]), 1e-12))
+        self.effects *= agreement(training)
         sides = list(permutations(range(len(means)), 2))
         self.lower, self.higher = np.array(sides).T
         self.opposite = [sides.index(side[::-1]) for side in sides]

@@ -1,6 +1,7 @@
 """Make a comparison from the cohort's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,81 +9,100 @@ import pandas as pd
 from genequorum.errors import InputError
 from genequorum.names import listed
 from genequorum.outcome import Outcome
-from genequorum.source.gene_ids import locate_genes
 from genequorum.splits.comparison import Comparison
-from genequorum.splits.folds import draw_folds, fold_masks
-from genequorum.splits.groups import find_groups, merge_groups
+from genequorum.splits.folds import (
+    FEWEST_TO_LEAVE_OUT,
+    MOST_LEFT_OUT,
+    cells,
+    class_counts,
+    draw_folds,
+    fold_masks,
+)
+from genequorum.splits.groups import groups_in_cohorts, merge_groups
 from genequorum.splits.units import Units
-from genequorum.study.recipe import Folds, Genes
-
-TRAINING = "training"  # the name of the study's own cohort
+from genequorum.study.recipe import Folds
 
 
 def with_groups(samples: pd.DataFrame, matrix: np.ndarray, declared: bool) -> pd.DataFrame:
-    """The cohort's table with each sample's `cohort`, and the `group` that it shares folds with."""
-    patients, classes = (samples[name].to_numpy(str) for name in ("patient", "class"))
+    """The cohort's table with the `group` that each sample shares folds with."""
+    patients, classes, cohorts = (
+        samples[own].to_numpy(str) for own in ("patient", "class", "cohort")
+    )
     declared = declared or bool((patients != samples.index).mean() > 0.5)
-    return samples.assign(cohort=TRAINING, group=find_groups(matrix, patients, classes, declared))
+    return samples.assign(group=groups_in_cohorts(matrix, patients, classes, cohorts, declared))
 
 
-def named_genes(names: Sequence[str], genes: pd.DataFrame, setting: str) -> np.ndarray:
-    rows = locate_genes(names, names, genes["gene"], genes["symbol"])
-    if unknown := [name for name, row in zip(names, rows, strict=True) if row < 0]:
-        raise InputError(
-            f"genes.{setting} names {', '.join(unknown)}, which the cohort lacks or the expression "
-            "filter removed. Check the spelling, or take it off the list."
-        )
-    return np.unique(rows)
+def outer_folds(outcome: Outcome, groups: np.ndarray, settings: Folds, seed: int) -> np.ndarray:
+    cohorts = outcome.cohorts
+    count = cohorts.max() + 1
+    if count < FEWEST_TO_LEAVE_OUT and settings.by != "batch":
+        return draw_folds(cells(outcome), groups, settings.count, settings.repeats, seed)
+    varied = (class_counts(outcome.strata, cohorts)[1] > 0).sum(axis=1) > 1
+    if count <= MOST_LEFT_OUT and (settings.by != "batch" or varied.all()):
+        return cohorts[None]
+    return draw_folds(outcome.strata, cohorts, settings.count, settings.repeats, seed)
 
 
-def candidate_genes(
-    genes: pd.DataFrame, settings: Genes, outside: Sequence[pd.DataFrame]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that a panel may use, and the places among those that it must use."""
-    allowed = np.ones(len(genes), dtype=bool)
-    for measured in outside:
-        found = locate_genes(genes["gene"], genes["symbol"], measured.index, measured["symbol"])
-        allowed &= found >= 0
-    if settings.exclude:
-        # From the cohort's side, so that every probe of a symbol goes.
-        allowed &= locate_genes(genes["gene"], genes["symbol"], *[settings.exclude] * 2) < 0
-        allowed[named_genes(settings.exclude, genes, "exclude")] = False
-    forced = named_genes(settings.include, genes, "include")
-    allowed[forced] = True
-    if not allowed.any():
-        raise InputError("genes.exclude and genes.measured_in leave no gene. Loosen them.")
-    rows = np.flatnonzero(allowed)
-    return rows, np.searchsorted(rows, forced)
+def cohorts_of(samples: pd.DataFrame, by: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's number, and their names. Batches that share a patient count as one."""
+    if by != "batch":
+        numbers, names = pd.factorize(samples["cohort"])
+        return numbers, names.to_numpy(str)
+    if (samples["batch"] == "").all():
+        raise InputError("folds.by is `batch`, but cohort.batch names no column. Name one.")
+    batches = samples["batch"].where(samples["batch"] != "", samples["cohort"])
+    numbers = merge_groups(samples["group"].to_numpy(), batches.to_numpy(str))
+    return numbers, batches.groupby(numbers).agg(lambda own: " + ".join(own.unique())).to_numpy(str)
 
 
-def outer_folds(
-    outcome: Outcome, groups: np.ndarray, batches: np.ndarray, settings: Folds, seed: int
-) -> np.ndarray:
-    units = merge_groups(groups, batches) if settings.by == "batch" else groups
-    return draw_folds(outcome.strata, units, settings.count, settings.repeats, seed)
+def units_of(
+    samples: pd.DataFrame,
+    comparison: Comparison,
+    matrix: np.ndarray,
+    record: Mapping[str, Any],
+    wanted: bool | None,
+) -> Units:
+    """`record` is the normalisation's."""
+    if "cohorts" not in record:
+        return Units.of([matrix], [record], wanted)
+    first = np.unique(comparison.outcome.cohorts, return_index=True)[1]
+    names = samples["cohort"].iloc[comparison.columns[first]]
+    blocks = [matrix[:, (samples["cohort"] == name).to_numpy()] for name in names]
+    return Units.of(blocks, [record["cohorts"][name] for name in names], wanted)
 
 
 def build_comparison(
     samples: pd.DataFrame,
-    columns: np.ndarray,
-    outcome: Outcome,
+    chosen: np.ndarray,
+    outcome_of: Callable[[pd.DataFrame, np.ndarray], Outcome],
     candidates: tuple[np.ndarray, np.ndarray],
     settings: Folds,
     seed: int,
 ) -> Comparison:
-    """`samples` is the whole cohort's table, and `outcome` belongs to its rows `columns`."""
-    if settings.by == "batch" and (samples["batch"] == "").all():
-        raise InputError("folds.by is `batch`, but cohort.batch names no column. Name one.")
-    own, strata = samples.iloc[columns], outcome.strata
-    groups = own["group"].to_numpy()
-    cohorts, batches = (pd.factorize(own[name])[0] for name in ("cohort", "batch"))
-    folds = outer_folds(outcome, groups, batches, settings, seed)
+    """`chosen` masks the cohort's table, and `outcome_of` takes its rows and their cohorts."""
+    columns = np.flatnonzero(chosen)
+    own = samples.iloc[columns]
+    groups, batches = own["group"].to_numpy(), pd.factorize(own["batch"])[0]
+    cohorts, names = cohorts_of(own, settings.by)
+    outcome = outcome_of(own, cohorts)
+    strata = outcome.strata
+    if outcome.kind == "classes" and (class_counts(strata, cohorts)[1] > 0).sum(axis=1).max() < 2:
+        raise InputError(
+            f"No batch holds two of the classes {listed(outcome.names.tolist(), 6)}, so they cannot be told "
+            "from the batches. Measure them together, or leave out `folds: {by: batch}`."
+        )
+    folds = outer_folds(outcome, groups, settings, seed)
     for test in fold_masks(folds):
-        left = np.bincount(strata[~test], minlength=strata.max() + 1)
+        left = np.bincount(strata[~test], minlength=len(outcome.names))
+        # Survival can do without censored patients.
+        left[0] += 2 * (outcome.kind == "survival")
         if left.min() < 2:
-            scarce = own[strata == left.argmin()]
-            raise InputError(too_few(scarce, settings.by))
-    return Comparison(outcome, columns, *candidates, groups, cohorts, batches, folds, Units())
+            unit = settings.by if len(names) == 1 or settings.by == "batch" else "cohort"
+            raise InputError(too_few(own[strata == left.argmin()], unit))
+    no_covariates = np.zeros((0, len(columns)))
+    return Comparison(
+        outcome, columns, *candidates, groups, batches, folds, Units(), no_covariates, names
+    )
 
 
 def too_few(scarce: pd.DataFrame, unit: str) -> str:

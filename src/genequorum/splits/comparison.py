@@ -1,7 +1,8 @@
 """One comparison under one recipe: its samples, candidate genes and outer folds."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -24,30 +25,35 @@ class Comparison:
     """Rows of the normalised matrix. Later stages number genes by their place in here."""
     forced: np.ndarray
     groups: np.ndarray
-    cohorts: np.ndarray
     batches: np.ndarray
     folds: np.ndarray
     """Repeats x samples."""
     units: Units
+    adjusting: np.ndarray
+    cohort_names: np.ndarray
 
     def save(self, path: FilePath) -> None:
-        arrays = vars(self) | {"units": json.dumps(self.units)}
-        own = vars(arrays.pop("outcome"))
+        arrays = vars(self) | {"units": json.dumps(self.units), "kind": self.outcome.kind}
+        own = {field.name: getattr(self.outcome, field.name) for field in fields(self.outcome)}
+        del arrays["outcome"]
         write_arrays(path, arrays | {f"outcome.{k}": v for k, v in own.items() if v is not None})
 
     @classmethod
-    def load(cls, path: FilePath, kind: type[Outcome]) -> Self:
+    def load(cls, path: FilePath, outcome_of: Callable[[str], Callable[..., Outcome]]) -> Self:
         arrays = read_arrays(path)
         own = {key.partition(".")[2]: arrays.pop(key) for key in list(arrays) if "." in key}
-        units = Units(*json.loads(str(arrays.pop("units"))))
-        return cls(kind(**own), **arrays, units=units)
+        units, kind = Units(*json.loads(str(arrays.pop("units")))), str(arrays.pop("kind"))
+        return cls(outcome_of(kind)(**own), **arrays, units=units)
 
     def test_masks(self, held_out: bool = True) -> np.ndarray:
         """The held-out samples of each split."""
         nobody = np.zeros((1, len(self.columns)), dtype=bool)
         return np.vstack([nobody, fold_masks(self.folds)]) if held_out else nobody
 
+    def rows(self, matrix: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        """Of the whole matrix, candidates or not, for this comparison's samples."""
+        return np.asarray(matrix[rows]).take(self.columns, axis=1)
+
     def samples(self, matrix: np.ndarray, genes: np.ndarray | None = None) -> Samples:
-        rows = self.genes if genes is None else self.genes[genes]
-        values = np.asarray(matrix[rows]).take(self.columns, axis=1)
-        return Samples.of(values, self.outcome, self.groups, self.cohorts, self.units)
+        values = self.rows(matrix, self.genes if genes is None else self.genes[genes])
+        return Samples.of(values, self.outcome, self.groups, self.units, self.adjusting)

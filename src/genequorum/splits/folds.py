@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from genequorum.outcome import Outcome
 from genequorum.seeds import stream
 
 FEWEST_DRAWN = 5  # a subsample leaves smaller classes whole
+FEWEST_TO_LEAVE_OUT = 3  # cohorts. Of two, one alone would be left to train on.
+MOST_LEFT_OUT = 12  # beyond this, several cohorts share a fold
 
 
 def class_counts(labels: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -50,6 +53,20 @@ def draw_folds(
     count = min(count, max(2, groups_per_class(labels, groups).min()))
     draws = (stream(seed, "folds", repeat) for repeat in range(repeats))
     return np.array([assign_folds(labels, groups, count, rng) for rng in draws])
+
+
+def cells(outcome: Outcome) -> np.ndarray:
+    """Strata within cohorts."""
+    return np.unique(outcome.cohorts * len(outcome.names) + outcome.strata, return_inverse=True)[1]
+
+
+def inner_folds_of(
+    outcome: Outcome, groups: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Whole cohorts if there are enough of them, and else patients within each."""
+    if len(np.unique(outcome.cohorts)) >= FEWEST_TO_LEAVE_OUT:
+        return assign_folds(outcome.strata, outcome.cohorts, count, rng)
+    return assign_folds(cells(outcome), groups, count, rng)
 
 
 def fold_masks(folds: np.ndarray) -> np.ndarray:

@@ -1,9 +1,8 @@
 """Samples that must share a fold: one patient's, identical ones, and look-alikes."""
 
-import hashlib
-
 import numpy as np
 
+from genequorum.copies import identical
 from genequorum.splits.look_alikes import (
     close_neighbours,
     components,
@@ -23,9 +22,19 @@ def merge_groups(*groupings: np.ndarray) -> np.ndarray:
     return components(size, np.tile(np.arange(size), len(leaders)), np.concatenate(leaders))
 
 
-def identical(values: np.ndarray) -> np.ndarray:
-    # Adding zero turns -0.0 into 0.0.
-    return np.array([hashlib.sha256((column + 0.0).tobytes()).hexdigest() for column in values.T])
+def groups_in_cohorts(
+    values: np.ndarray,
+    patients: np.ndarray,
+    classes: np.ndarray,
+    cohorts: np.ndarray,
+    declared: bool,
+) -> np.ndarray:
+    """`find_groups` in each cohort by itself, because a whole cohort looks alike beside another."""
+    groups = np.zeros(len(patients), np.int64)
+    for own in np.unique(cohorts)[:, None] == cohorts:
+        block = values if own.all() else values[:, own]
+        groups[own] = np.flatnonzero(own)[find_groups(block, patients[own], classes[own], declared)]
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def find_groups(

@@ -1,9 +1,9 @@
 """What every section of a study file shares."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 
 class Settings(BaseModel):
@@ -24,6 +24,18 @@ class Settings(BaseModel):
         return {} if given is None else given
 
 
+Section = TypeVar("Section", bound=Settings)
+
+
+def laid_over(below: Section, above: Section) -> Section:
+    """`below`, with each key that `above` states."""
+    return below.model_copy(update={key: getattr(above, key) for key in above.model_fields_set})
+
+
+def as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str | int | float) else given
+
+
 def beside_study(path: Path, info: ValidationInfo) -> Path:
     """Relative paths start from the study file's folder, given as validation context."""
     folder = (info.context or {}).get("folder", Path.cwd())
@@ -31,3 +43,5 @@ def beside_study(path: Path, info: ValidationInfo) -> Path:
 
 
 UserPath = Annotated[Path, AfterValidator(beside_study)]
+# These names become file names and wildcards.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]

@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
 
-from genequorum.study.base import Settings, UserPath
+from genequorum.study.base import Settings, UserPath, as_list
 from genequorum.study.remote import GdcSource, GeoSource
 
 
@@ -14,12 +14,9 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value
 
 
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
-
-
+OUTCOME_KEYS = ("label", "time", "event", "event_values", "value")
 Value = Annotated[str, BeforeValidator(_as_text)]
-Values = Annotated[list[Value], BeforeValidator(_as_list)]
+Values = Annotated[list[Value], BeforeValidator(as_list)]
 
 
 class Source(Settings):
@@ -52,10 +49,23 @@ class Source(Settings):
 
 
 class CohortSettings(Settings):
-    """Which samples are studied, and their classes and patients."""
+    """Which samples are studied, and their outcomes and patients. The outcome is a `label`, or a
+    `time` with an `event`, or a `value`."""
 
-    label: str
+    label: str | None = None
     """The column that holds each sample's class. In a table without a header, its number."""
+    time: str | None = None
+    """For survival: the column with the time to the event or to the last follow-up."""
+    event: str | None = None
+    """For survival: the column that says whether the event was seen, as 0/1 or Alive/Dead."""
+    event_values: Values = Field(default_factory=list)
+    """The entries of `event` that mean an event, where that is not plain. Others are censored."""
+    time_unit: Literal["days", "weeks", "months", "years"] | None = None
+    """The unit of `time`. Cohorts that state it are brought to the first cohort's."""
+    horizons: Annotated[list[PositiveFloat], BeforeValidator(as_list)] = Field(default_factory=list)
+    """Times at which survival is predicted and scored. Default: near the quartiles of the events."""
+    value: str | None = None
+    """The column with a measured value to predict."""
     classes: dict[Value, Values] | list[Value] | None = None
     """Classes to keep, in order; or a map from each class to the labels merged into it."""
     positive: Value | None = None
@@ -71,7 +81,7 @@ class CohortSettings(Settings):
     batch: str | None = None
     """The column that names the batch. Default: a column called batch."""
     covariates: Values = Field(default_factory=list)
-    """Clinical columns for a baseline model without genes."""
+    """Clinical columns. They get a model of their own, and one together with the panel."""
     confounders: Values = Field(default_factory=list)
     """Further columns to test as confounders."""
 
@@ -84,10 +94,31 @@ class CohortSettings(Settings):
             raise ValueError(f"not a regular expression ({error})") from None
         return pattern
 
+    @model_validator(mode="after")
+    def _one_outcome(self) -> Self:
+        if bool(self.time) != bool(self.event):
+            raise ValueError("survival needs both `time` and `event` (--time and --event)")
+        if sum(map(bool, (self.label, self.time, self.value))) > 1:
+            raise ValueError("give only one of `label`, `time` with `event`, and `value`")
+        if (self.time or self.value) and (self.classes or self.positive):
+            raise ValueError(
+                "`classes` and `positive` go with `label`. To choose samples, use `keep`"
+            )
+        return self
+
+    @property
+    def kind(self) -> str:
+        """Of the outcome; blank if none is named."""
+        return "classes" if self.label else "survival" if self.time else "value" * bool(self.value)
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [name for name in (self.label, self.time, self.event, self.value) if name]
+
     def reserved_columns(self) -> list[str]:
-        """Columns that describe samples, and so are never features."""
+        """Columns that describe samples, and so are never features. The outcome's come first."""
         named = [self.patient, self.batch, *self.keep, *self.covariates, *self.confounders]
-        return [name for name in named if name]
+        return [*self.outcome_columns, *filter(None, named)]
 
 
 class NormaliseSettings(Settings):

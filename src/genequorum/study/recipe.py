@@ -3,15 +3,12 @@
 import contextlib
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from genequorum.study.base import Settings
-
-
-def as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str | int) else given
+from genequorum.study.base import Settings, as_list, laid_over
+from genequorum.study.genes import Genes, Signatures
 
 
 def as_parameters(given: Any) -> Any:
@@ -43,6 +40,8 @@ Baseline = Literal["t_test", "up_minus_down", "lasso", "random_panel", "random_s
 SELECTORS = ("abc", "aco", "wca", "sa", "hs", "tlbo", "de", "ga")
 CLASSIFIERS = ("nb", "svm", "dt", "knn")
 FITNESS = (*CLASSIFIERS, "contrast")
+LINEAR_MODELS = {"survival": "cox", "value": "ridge"}  # these outcomes' own fitness and final model
+OUR_MODELS = ("panel", "borda", "majority", "average", "clinical", "top_genes", *get_args(Baseline))
 
 
 class Folds(Settings):
@@ -55,7 +54,7 @@ class Folds(Settings):
     repeats: Repeats = 3
     """How often the folds are drawn."""
     by: Literal["patient", "batch"] = "patient"
-    """What stays together in one fold. `batch` keeps patients together too."""
+    """What stays together in one fold. With `batch`, each batch is treated as a cohort."""
 
 
 class Search(Settings):
@@ -70,7 +69,8 @@ class Search(Settings):
     selectors: Algorithms = {name: {} for name in SELECTORS}
     """Selectors by name, or a map from each name to its parameters."""
     fitness: Algorithms = {name: {} for name in FITNESS}
-    """Classifiers that score a subset, given like `selectors`."""
+    """What scores a subset, given like `selectors`. The default for survival is `cox` and
+    `contrast`, and for a value `ridge` and `contrast`."""
     evaluations: Count = 1000
     """Subsets that one search may try."""
     loss: Literal["brier", "balanced_error", "error"] = "brier"
@@ -96,17 +96,6 @@ class Search(Settings):
 
     def rounds_in(self, split: int) -> int:
         return (self.fold_rounds or self.rounds) if split else self.rounds
-
-
-class Genes(Settings):
-    """Which genes may, and which must, be in the panel."""
-
-    include: Names = []
-    """Genes, by id or symbol, that every panel holds."""
-    exclude: Names = []
-    """Genes, by id or symbol, that nothing may use."""
-    measured_in: Names = []
-    """Use only genes that these outside cohorts measure."""
 
 
 class Consensus(Settings):
@@ -189,6 +178,17 @@ class Baselines(Settings):
     """Which of them run."""
     correlation: Count | None = None
     """Also score this many of the genes that correlate beyond 0.8 with the most others."""
+    signatures: Signatures = {}
+    """Published signatures to score on the same folds, by name, or as a list of files."""
+
+    @model_validator(mode="after")
+    def _names_are_free(self) -> Self:
+        for name, own in self.signatures.items():
+            if name in OUR_MODELS:
+                raise ValueError(f"`{name}` is the name of a model. Give the signature another")
+            if bool(own.genes) == bool(own.up or own.down):
+                raise ValueError(f"give the signature `{name}` either `genes`, or `up` and `down`")
+        return self
 
 
 class Verdict(Settings):
@@ -249,6 +249,9 @@ class Recipe(Steps):
     """Whether the model sets the panel's genes against one another, and so needs no other gene.
     `auto` does so for expression data, in the `panel` space."""
     operating_point: OperatingPoint | None = None
+    adjust_for_covariates: bool = False
+    """Screen and search on what is left of each gene after the `covariates`, to find genes that
+    add to them."""
     overrides: list[Override] = []
 
     @model_validator(mode="after")
@@ -270,8 +273,13 @@ class Recipe(Steps):
         sections = {name: getattr(self, name) for name in Steps.model_fields}
         for override in self.overrides:
             if set(override.classes) <= set(classes):
-                for name, section in sections.items():
-                    own = getattr(override, name)
-                    changes = {key: getattr(own, key) for key in own.model_fields_set}
-                    sections[name] = section.model_copy(update=changes)
+                sections = {n: laid_over(own, getattr(override, n)) for n, own in sections.items()}
         return self.model_copy(update={**sections, "overrides": []})
+
+    def for_outcome(self, kind: str) -> Self:
+        """With that outcome's own defaults in place of the classifiers."""
+        if not (linear := LINEAR_MODELS.get(kind)):
+            return self
+        search = laid_over(Search.model_validate({"fitness": [linear, "contrast"]}), self.search)
+        final = laid_over(Final.model_validate({"classifiers": [linear]}), self.final)
+        return self.model_copy(update={"search": search, "final": final})

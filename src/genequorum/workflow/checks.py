@@ -6,10 +6,17 @@ from pathlib import Path
 
 from genequorum.errors import InputError
 from genequorum.rsession import require_r
-from genequorum.search.fitness import CLASSIFIERS, CRITERIA, check_parameters, classifier_parameters
+from genequorum.search.fitness import (
+    CLASSIFIERS,
+    CRITERIA,
+    check_criterion,
+    check_parameters,
+    classifier_parameters,
+)
 from genequorum.search.selectors import SELECTORS, load_selector
 from genequorum.source.paths import local_files
-from genequorum.study.recipe import Steps
+from genequorum.study.genes import gene_files
+from genequorum.study.recipe import Recipe
 from genequorum.study.schema import Study
 
 # As in a job, pandas and Arrow are loaded before R is.
@@ -25,7 +32,7 @@ except Exception as error:
 """
 
 
-def check_steps(steps: Steps, study: Study) -> None:
+def check_steps(steps: Recipe, study: Study) -> None:
     unset: dict[str, dict] = {
         name: {} for name in (steps.final.tuner, *steps.consensus.most_frequent)
     }
@@ -33,12 +40,21 @@ def check_steps(steps: Steps, study: Study) -> None:
         # Loading a selector is slow, and a bare, known name needs no more checking.
         if own or name not in SELECTORS:
             load_selector(name, own)
-    guides = dict(steps.search.fitness)
-    for name in guides.keys() & CRITERIA.keys():
-        check_parameters(name, guides.pop(name), {})
+    kind, guides = study.question.kind, dict(steps.search.fitness)
+    for name in guides.keys() & CRITERIA[kind].keys() if kind == "classes" else []:
+        check_criterion(kind, name, guides.pop(name))
     for name, own in (*guides.items(), *steps.final.classifiers.items()):
-        if own or name not in CLASSIFIERS:
+        if kind != "classes":
+            check_criterion(kind, name, own)
+        elif own or name not in CLASSIFIERS:
             check_parameters(name, own, classifier_parameters(name))
+    point = steps.operating_point
+    if kind != "classes" and (
+        point or steps.final.model != "ridge" or steps.final.resample != "none"
+    ):
+        raise InputError(
+            "`operating_point`, `final.model` and `final.resample` are for classes only."
+        )
     for name in steps.genes.measured_in:
         if name not in study.validation:
             raise InputError(f"genes.measured_in names `{name}`. Add it under `validation`.")
@@ -46,14 +62,21 @@ def check_steps(steps: Steps, study: Study) -> None:
 
 def input_files(study: Study) -> list[Path]:
     own = [path for source in study.sources() for path in local_files(source)]
-    return [*own, *study.enrichment.local_files()]
+    return [*own, *settings_files(study)]
+
+
+def settings_files(study: Study) -> list[Path]:
+    """Gene sets, lists and signatures."""
+    steps = [own for recipe in study.recipes.values() for own in (recipe, *recipe.overrides)]
+    lists = [path for own in steps for path in gene_files(own.genes, own.baselines.signatures)]
+    return [*study.enrichment.local_files(), *lists]
 
 
 def check_settings(study: Study, origin: str) -> None:
     for name, recipe in study.recipes.items():
         try:
-            for steps in (recipe, *recipe.overrides):
-                check_steps(steps, study)
+            for classes in ([], *(own.classes for own in recipe.overrides)):
+                check_steps(study.recipe(name, classes), study)
         except InputError as error:
             raise InputError(f"{origin}: recipes.{name}: {error}") from None
     for path in input_files(study):
@@ -62,7 +85,7 @@ def check_settings(study: Study, origin: str) -> None:
 
 
 def check_r(study: Study) -> None:
-    engines = [study.normalise, *(outside.normalise for outside in study.validation.values())]
+    engines = [own.normalise for own in (study.training() | study.validation).values()]
     packages = ["edgeR"] if any(own.engine == "edger" for own in engines) else []
     if any(source.gdc and source.gdc.client == "tcgabiolinks" for source in study.sources()):
         packages.append("TCGAbiolinks")

@@ -14,6 +14,8 @@ EVALUATION = {
     "svm": (2e-5, 3e-10, 1.5e-9, 1e-12),
     "contrast": (1e-5, 1e-9, 0.0, 0.0),
     "dt": (1e-5, 4e-8, 0.0, 0.0),
+    "cox": (3e-5, 2e-9, 0.0, 0.0),
+    "ridge": (2e-5, 1e-9, 0.0, 0.0),
     "separability": (1e-5, 0.0, 0.0, 0.0),
 }
 REFITTED_EVALUATION = (0.1, 1e-6, 0.0, 0.0)
@@ -31,6 +33,7 @@ class Shape(NamedTuple):
     genes: int
     folds: int
     """In one repeat."""
+    repeats: int
 
 
 def genes_kept(search: Search, shape: Shape) -> float:

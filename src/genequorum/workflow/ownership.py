@@ -30,8 +30,9 @@ def identity(study: Study, files: Sequence[Path | str] | None) -> dict[str, Any]
         )
 
     settings = relative(study.model_dump(exclude={"out", "services"}, exclude_defaults=True))
-    origin = {key: own for key, own in settings["source"].items() if key != "genes"}
-    question = {"source": origin, "label": study.cohort.label}
+    origin = {key: own for key, own in settings.get("source", {}).items() if key != "genes"}
+    origin |= {name: own["source"] for name, own in settings.get("cohorts", {}).items()}
+    question = {"source": origin, "label": ", ".join(study.question.outcome_columns)}
     return {"files": files and relative([*map(Path, files)]), "settings": settings} | question
 
 

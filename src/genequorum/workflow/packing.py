@@ -40,7 +40,7 @@ def pack_searches(recipe: Recipe, shape: Shape) -> dict[str, Job]:
     """By name: `SELECTOR+FITNESS.N` for a cell with jobs of its own, else `shared.N`."""
     search = recipe.search
     cells: dict[str, dict[Task, float]] = {}
-    for split in range(1 + recipe.folds.held_out * recipe.folds.repeats * shape.folds):
+    for split in range(1 + recipe.folds.held_out * shape.repeats * shape.folds):
         for task in tasks_of(search, split):
             cell = cells.setdefault(f"{task.selector}+{task.classifier}", {})
             cell[task] = search_seconds(search, task.selector, task.classifier, shape)
@@ -65,7 +65,7 @@ def pack_estimates(recipe: Recipe, shape: Shape) -> list[Job]:
 
     folds, apparent = recipe.folds, recipe.apparent
     choosing, grid = scoring_seconds(recipe, shape)
-    repeats, splits = apparent.repeats or folds.repeats, folds.repeats * shape.folds
+    repeats, splits = apparent.repeats or shape.repeats, shape.repeats * shape.folds
     scoring = repeats * (apparent.count or shape.folds) * grid
     # Each apparent job repeats the choice on all samples, so there is at most one to a repeat.
     count = min(repeats, ceil(scoring / SCORING_SECONDS))

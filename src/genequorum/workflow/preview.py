@@ -6,9 +6,11 @@ import pandas as pd
 from rich.console import Console
 from rich.table import Table
 
-from genequorum.classes.comparisons import positive_of
+from genequorum.classes.outcome import positive_of
 from genequorum.cohort.cohort import Cohort
 from genequorum.names import listed
+from genequorum.outcomes.build import default_horizons
+from genequorum.results.cohort import class_sizes
 from genequorum.study.schema import Study
 from genequorum.workflow.packing import Packing
 from genequorum.workflow.plan import Plan
@@ -21,12 +23,17 @@ def show_plan(
 ) -> None:
     """`record` is the normalisation's."""
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    table = Table("class", "samples", "patients", box=None)
-    for name in cohort.classes:
-        own = samples[samples["class"] == name]
-        table.add_row(name, str(len(own)), str(own["patient"].nunique()))
+    sizes, question = class_sizes(samples, cohort.classes), study.question
+    table = Table(*sizes.columns, box=None)
+    for row in sizes.astype(str).to_numpy():
+        table.add_row(*row)
     console.print(table)
-    pairs = [own for own in plan.comparisons.values() if len(own) == 2]
+    if question.time:
+        horizons = question.horizons or default_horizons(samples[samples["replicate"] == ""])
+        console.print(
+            f"Survival is scored at {question.time} = {', '.join(f'{own:g}' for own in horizons)}."
+        )
+    pairs = [own for own in plan.comparisons.values() if len(own) == 2 and question.label]
     for pair in pairs[:MOST_NAMED]:
         positive = pair[bool(positive_of(pair, plan.positive))]
         console.print(f"Positive class: {positive} (in {' v '.join(pair)}).")
@@ -46,10 +53,17 @@ def show_plan(
         )
     for note in [*cohort.notes, *record["notes"]]:
         console.print(note)
-    console.print(f"Scale: {record['scale']} ({record['scale_reason']}).")
-    console.print(f"Genes: {record['genes_kept']:,} of {record['genes_in']:,} kept.")
+    for name, own in record.get("cohorts", {"": record}).items():
+        console.print(f"Scale{' of ' * bool(name)}{name}: {own['scale']} ({own['scale_reason']}).")
+    kept = "are in every cohort" if cohort.parts else f"of {record['genes_in']:,} kept"
+    console.print(f"Genes: {record['genes_kept']:,} {kept}.")
+    absent = {
+        (setting, *names) for own in plan.not_found.values() for setting, names in own.items()
+    }
+    for setting, *names in sorted(absent):
+        console.print(f"Not found, or filtered out, in {setting}: {listed(names, 30)}.")
     packings = [
-        Packing.of(study.recipes[recipe].for_classes(plan.comparisons[name]), shape)
+        Packing.of(study.recipe(recipe, plan.comparisons[name]), shape)
         for recipe, shapes in plan.shapes.items()
         for name, shape in shapes.items()
     ]

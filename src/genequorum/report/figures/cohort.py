@@ -11,12 +11,12 @@ from genequorum.report.figures.style import GREY, legend, panels, scatter_classe
 
 
 def normalisation(checks: pd.DataFrame, labels: np.ndarray, classes: Sequence[str]) -> Figure:
-    counts = checks["library_size"].notna().all()
+    counts = checks["library_size"].notna().any()
     figure, grid = panels(1 + counts, size=(4.6, 3.4))
     places = np.argsort(np.lexsort((checks["median"], labels)))
     grid[0].vlines(places, checks["q1"], checks["q3"], color=GREY, alpha=0.25, linewidth=0.8)
     dots = scatter_classes(grid[0], places, checks["median"].to_numpy(), labels)
-    grid[0].set(xlabel="Samples, by class", ylabel="Median and quartiles of the genes")
+    grid[0].set(xlabel="Samples", ylabel="Median and quartiles of the genes")
     grid[0].set_title("After normalisation")
     if counts:
         millions = checks["library_size"].to_numpy() / 1e6

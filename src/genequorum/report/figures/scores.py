@@ -1,4 +1,4 @@
-"""Figures of how well the models classify."""
+"""Figures of how well the models predict."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,15 @@ from genequorum.report.figures.style import (
     panels,
     short,
 )
-from genequorum.report.names import BASELINES, ESTIMATES, model_name, plain_name
+from genequorum.report.names import (
+    BASELINES,
+    CHANCE,
+    ESTIMATES,
+    metric_name,
+    model_name,
+    model_names,
+    plain_name,
+)
 from genequorum.results.load import ComparisonResults
 
 
@@ -35,12 +43,16 @@ def draw_rocs(axes: Axes, curves: dict[str, pd.DataFrame], title: str) -> None:
 
 def roc(result: ComparisonResults) -> Figure | None:
     scored, points = result.models(result.estimates[0])["value"], result.table("roc")
-    shown = [model for model in ("panel", "borda", "t_test", "lasso") if model in scored]
-    if not {"panel", "borda"} & {*shown}:
+    rivals = result.models(result.estimates[0]).query("role == 'signature'").index[:3]
+    wanted = ("panel", "panel+clinical", "clinical", *rivals, "borda", "t_test", "lasso")
+    shown, names = [model for model in wanted if model in scored][:6], model_names(result)
+    if not {"panel", "borda"} & {*shown} or points.empty:
         return None
     figure, (axes,) = panels()
     if positive := result.verdict["positive"]:
-        curves = {f"{plain_name(m)} ({scored[m]:.2f})": points[points["model"] == m] for m in shown}
+        curves = {
+            f"{short(names[m], 24)} ({scored[m]:.2f})": points[points["model"] == m] for m in shown
+        }
         title = f"Positive class: {short(positive)}"
     else:
         curves = dict(iter(points[points["model"] == shown[0]].groupby("class", sort=False)))
@@ -52,7 +64,7 @@ def roc(result: ComparisonResults) -> Figure | None:
 def consensus_rocs(result: ComparisonResults) -> Figure | None:
     scored, points = result.models(result.estimates[0]), result.table("roc")
     sets = scored.query("role == 'consensus'").groupby(["min_votes", "variant"], sort=False)
-    if not len(sets):
+    if not len(sets) or points.empty:
         return None
     figure, grid = panels(len(sets), columns=4, size=(3.3, 3.2))
     for axes, (key, own) in zip(grid, sets, strict=True):
@@ -67,22 +79,28 @@ def consensus_rocs(result: ComparisonResults) -> Figure | None:
 
 def baselines(result: ComparisonResults) -> Figure | None:
     scored = result.models(result.estimates[0])
-    shown = scored.loc[[model for model in ("panel", "borda", *BASELINES) if model in scored.index]]
+    rivals, names = scored.query("role == 'signature'").index, model_names(result)
+    wanted = ("panel", "panel+clinical", "borda", *rivals, *BASELINES)
+    shown = scored.loc[[model for model in wanted if model in scored.index]]
     figure, (axes,) = panels()
     for row, (model, own) in enumerate(shown.iterrows()):
-        shade = GREY if model in BASELINES else colour(0)
+        simple = model in BASELINES or model in rivals
+        shade = GREY if simple else colour(0)
         axes.plot([own["low"], own["high"]], [row, row], color=shade)
-        axes.plot(own["value"], row, "s" if model in BASELINES else "o", color=shade)
-    axes.axvline(0.5, color=GREY, linewidth=0.6)
-    axes.set_yticks(range(len(shown)), [plain_name(model) for model in shown.index])
+        axes.plot(own["value"], row, "s" if simple else "o", color=shade)
+    axes.axvline(CHANCE[result.kind], color=GREY, linewidth=0.6)
+    axes.set_yticks(range(len(shown)), [short(names[model]) for model in shown.index])
     axes.set_ylim(len(shown) - 0.5, -0.5)
-    axes.set(xlabel=f"AUC, {headline(result)}, with 95% interval", title="Against the baselines")
+    axes.set(
+        xlabel=f"{metric_name(result.headline)}, {headline(result)}, with 95% interval",
+        title="Against the baselines",
+    )
     return figure
 
 
 def calibration(result: ComparisonResults) -> Figure | None:
     held_out = result.table("predictions").dropna(subset="fold")
-    if held_out.empty:
+    if held_out.empty or result.kind != "classes":
         return None
     names = [result.verdict["positive"]] if result.verdict["positive"] else result.classes
     bins = int(np.clip(held_out["sample"].nunique() // 25, 3, 10))
@@ -133,5 +151,9 @@ def size_curve(result: ComparisonResults) -> Figure | None:
     axes.set_xscale("log")
     axes.minorticks_off()
     axes.set_xticks(sizes["genes"], [f"{size:g}" for size in sizes["genes"]])
-    axes.set(xlabel="Genes", ylabel="AUC, held-out", title="Score against panel size")
+    axes.set(
+        xlabel="Genes",
+        ylabel=f"{metric_name(result.headline)}, held-out",
+        title="Score against panel size",
+    )
     return figure

@@ -25,8 +25,12 @@ CLASSIFIERS: dict[str, tuple[str, dict[str, Any]]] = {
     "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
     "mlp": ("sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": 16, "solver": "lbfgs"}),
 }
-# name: function. These give a loss without predicting any sample, so they only guide searches.
-CRITERIA = {"separability": ".separability.separability"}
+# By outcome, name: function. These give a subset's loss by themselves, and take no parameters.
+CRITERIA = {
+    "classes": {"separability": ".separability.separability"},
+    "survival": {"cox": ".linear.ridge", "contrast": ".linear.contrast"},
+    "value": {"ridge": ".linear.ridge", "contrast": ".linear.contrast"},
+}
 ON_THE_SHARED_SCALE = ("contrast",)  # a search centres the genes for these, and does not scale them
 
 
@@ -39,9 +43,15 @@ def classifier_parameters(name: str) -> dict[str, Any]:
     return {key: value.default for key, value in signature.parameters.items()} | defaults
 
 
-def make_criterion(name: str, *data: Any, **parameters: Any) -> SubsetLosses:
+def check_criterion(kind: str, name: Any, parameters: dict[str, Any]) -> None:
+    if name not in CRITERIA[kind]:
+        raise InputError(f"{name} cannot score {kind}. Choose from {', '.join(CRITERIA[kind])}.")
     check_parameters(name, parameters, {})
-    return _import(CRITERIA[name])(*data)
+
+
+def make_criterion(kind: str, name: str, *data: Any, **parameters: Any) -> SubsetLosses:
+    check_criterion(kind, name, parameters)
+    return _import(CRITERIA[kind][name])(*data)
 
 
 def make_fitness(
@@ -82,7 +92,7 @@ def _look_up(name: str) -> tuple[str, dict[str, Any]]:
     raise InputError(
         f"Unknown classifier {name!r}. Choose from {', '.join(CLASSIFIERS)}, or name a "
         "scikit-learn class such as sklearn.linear_model.RidgeClassifier. A search's `fitness` "
-        f"may also be {', '.join(CRITERIA)}."
+        f"may also be {', '.join(CRITERIA['classes'])}."
     )
 
 

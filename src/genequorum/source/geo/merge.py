@@ -13,13 +13,13 @@ from genequorum.source.scale import detect_scale
 
 
 def merge(parts: dict[str, Dataset]) -> Dataset:
-    """Values are left as they are. The `series` column lets a study treat each as a batch."""
+    """Values are left as they are. The `series` column lets a study treat each as a cohort."""
     scales = {name: _scale(part) for name, part in parts.items()}
     if len(set(scales.values())) > 1:
         found = "; ".join(f"{name} holds {scale}" for name, scale in scales.items())
         raise InputError(
-            f"These series are on different scales, and cannot be merged: {found}. Study one and "
-            "give the other under `validation`, or process them together and give that table."
+            f"These series are on different scales, and cannot be merged: {found}. Give each "
+            "its own entry under `cohorts`, or one of them under `validation`."
         )
     platforms = {part.samples["platform"].iloc[0] for part in parts.values()}
     kinds = {part.provenance["id_kind"] for part in parts.values()}
@@ -41,7 +41,7 @@ def merge(parts: dict[str, Dataset]) -> Dataset:
     notes = [f"{name}: {note}" for name, part in parts.items() for note in part.notes]
     notes.append(
         f"{', '.join(parts)} were merged on {len(values):,} common rows, without batch "
-        "correction. The column `series` records each sample's batch."
+        "correction. The column `series` records each sample's cohort."
     )
     # A SuperSeries repeats the samples of its SubSeries.
     fresh = ~samples.index.duplicated()

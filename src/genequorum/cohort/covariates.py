@@ -1,0 +1,73 @@
+"""Clinical columns as numbers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from genequorum.cohort.patients import column
+from genequorum.errors import InputError
+from genequorum.names import UNKNOWN, listed, name_key, spellings
+
+Coding = Mapping[str, Sequence[str]]
+"""Each covariate's categories. A number has none."""
+MOST_CATEGORIES = 50
+
+
+def blank_cells(cells: pd.Series) -> pd.Series:
+    return cells.map(name_key).isin(UNKNOWN)
+
+
+def numbers_in(cells: pd.Series) -> pd.Series:
+    """NaN for a cell that holds no number. A decimal comma is read as a point."""
+    text = cells.str.replace("−", "-")
+    # 1,250 alone could be either, but not beside 980 and no other kind of comma.
+    grouped = text.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+    large = text.str.fullmatch(r"-?(\d{3}(\.\d+)?|.*,.*[,.].*)")
+    thousands = (grouped == text.str.contains(",")).all() and large.any()
+    numbers = pd.to_numeric(text.str.replace(",", "" if thousands else "."), errors="coerce")
+    return numbers.astype(float).replace([np.inf, -np.inf], np.nan)
+
+
+def as_numbers(cells: pd.Series) -> pd.Series | None:
+    """The column as numbers with NaN for blanks, or None if it holds other text."""
+    numbers = numbers_in(cells)
+    return numbers if (numbers.notna() | blank_cells(cells)).all() else None
+
+
+def coding_of(table: pd.DataFrame, names: Sequence[str]) -> Coding:
+    coding = {}
+    for cells in (column(table, name, "the sample table") for name in names):
+        written = spellings(cells[~blank_cells(cells)]) if as_numbers(cells) is None else {}
+        words = [text for key, text in written.items() if pd.isna(pd.to_numeric(key, "coerce"))]
+        if len(written) > MOST_CATEGORIES or len(written) - len(words) > max(10, len(words)):
+            raise InputError(
+                f"The covariate {cells.name!r} has {len(written)} different entries, some of them "
+                f"text ({listed(words)}). Make it all numbers, or a few categories."
+            )
+        coding[str(cells.name)] = [written[key] for key in sorted(written)]
+    return coding
+
+
+def encode(table: pd.DataFrame, coding: Coding, where: str = "the sample table") -> np.ndarray:
+    """Features x samples, with NaN for blanks. Text becomes an indicator for each category."""
+    features = [np.zeros((0, len(table)))]
+    for name, categories in coding.items():
+        cells = column(table, name, where)
+        if categories:
+            own = np.array([cells.map(name_key) == name_key(text) for text in categories], float)
+            own[:, ~own.any(axis=0)] = np.nan
+        else:
+            own = numbers_in(cells).to_numpy()[None]
+        if len(unread := cells[np.isnan(own[0]) & ~blank_cells(cells)].unique()):
+            wanted = f"one of {listed(categories, 20)}" if categories else "a number"
+            raise InputError(
+                f"Column {name!r} of {where} holds {listed(unread)}, but the model needs {wanted}."
+            )
+        features.append(own)
+    return np.vstack(features, dtype=np.float32)
+
+
+def read_covariates(columns: str, names: Sequence[str], samples: np.ndarray) -> np.ndarray:
+    table = pd.read_parquet(columns).iloc[samples]
+    return encode(table, coding_of(table, names))

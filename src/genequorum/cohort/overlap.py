@@ -1,0 +1,60 @@
+"""Patients who are in two cohorts."""
+
+import numpy as np
+import pandas as pd
+
+from genequorum.cohort.cohort import Cohort
+from genequorum.copies import identical
+from genequorum.names import name_key
+from genequorum.source.barcodes import barcodes_of
+from genequorum.source.gene_ids import locate_genes
+from genequorum.source.scale import MANY_FEATURES, detect_scale
+
+ACCESSION = r"GSM\d+|[SED]RR\d+"  # unlike `S1`, these name one sample the world over
+COMPARED_GENES = 2000
+SAME_PROFILE, CLEAR_GAP = 0.7, 0.25  # a correlation, and its lead over the next best
+
+
+def public_ids(cohort: Cohort) -> pd.Series:
+    patients = cohort.samples["patient"]
+    barcodes = barcodes_of(cohort.samples.assign(barcode=patients))["patient"]
+    found = (cohort.samples.index + " " + patients).str.upper().str.findall(ACCESSION)
+    return found + barcodes.map(str.split)
+
+
+def deviations(values: np.ndarray) -> np.ndarray:
+    """How each sample departs from its own cohort, as columns of unit length."""
+    if detect_scale(values).scale != "as_is":
+        values = np.log2(np.maximum(values, 0) + 1)
+    table = pd.DataFrame(values.T)
+    centred = (table - table.median()).fillna(0).to_numpy().T
+    centred = centred - centred.mean(axis=0)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
+
+
+def same_profiles(new: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Columns of `new` that are a column of `known`, as it is or processed in another way."""
+    copies = np.isin(identical(new), identical(known))
+    if len(new) < MANY_FEATURES or min(new.shape[1], known.shape[1]) < 5:
+        return copies
+    alike = deviations(new).T @ deviations(known)
+    second, best = np.partition(alike, -2, axis=1)[:, -2:].T
+    rival = np.partition(alike, -2, axis=0)[-2][alike.argmax(axis=1)]
+    return copies | ((best > SAME_PROFILE) & (best > np.maximum(second, rival) + CLEAR_GAP))
+
+
+def seen_before(new: Cohort, known: Cohort) -> np.ndarray:
+    """The samples of `new` whose patient is in `known`, by an id or by a sample's values."""
+    ids = set(public_ids(known).explode().dropna())
+    seen = public_ids(new).map(lambda own: not ids.isdisjoint(own)).to_numpy(bool)
+    ours, theirs = (own.samples["patient"].map(name_key) for own in (new, known))
+    common = set(ours) & set(theirs)
+    # Two studies that each count from 1 share most of their ids, and none of their patients.
+    if 2 * len(common) < min(ours.nunique(), theirs.nunique()):
+        seen = seen | (ours.isin(common) & ~ours.str.isdigit()).to_numpy()
+    genes, others = known.genes, new.genes
+    rows = locate_genes(genes.index, genes["symbol"], others.index, others["symbol"])
+    if len(found := np.flatnonzero(rows >= 0)):
+        found = found[:: -(-len(found) // COMPARED_GENES)]
+        seen = seen | same_profiles(new.values[rows[found]], known.values[found])
+    return ours.isin(ours[seen]).to_numpy()

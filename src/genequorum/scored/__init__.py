@@ -1,0 +1,1 @@
+"""Outcomes that one score predicts: survival, and a measured value."""
