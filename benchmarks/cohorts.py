@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from genequorum.outcomes.build import compare
 from genequorum.classes.outcome import Classes
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
+from genequorum.outcomes.build import compare
 from genequorum.splits.build import with_groups
 from genequorum.splits.candidates import candidate_genes
 from genequorum.splits.folds import draw_folds

@@ -27,7 +27,10 @@ def read_together(folder: Path, **outcome: str) -> Samples:
     study = Study(cohorts=entries, cohort=outcome)
     cohort = read_training(study.training(), study.services)
     normalised = normalise_all(cohort, dict.fromkeys(entries, study.normalise))
-    table, genes = with_groups(cohort.samples, normalised.matrix, False), np.arange(len(normalised.genes))
+    table, genes = (
+        with_groups(cohort.samples, normalised.matrix, False),
+        np.arange(len(normalised.genes)),
+    )
     comparison = compare(table, cohort.classes, (genes, genes[:0]), "earliest", Folds(), SEED)
     units = units_of(table, comparison, normalised.matrix, normalised.summary, None)
     return replace(comparison, units=units).samples(normalised.matrix)

@@ -15,7 +15,7 @@ from genequorum.evaluate.predictions import Entry, Fold, cross_validate
 from genequorum.evaluate.summary import metrics_table
 from genequorum.model.split import run_split
 from genequorum.splits.folds import draw_folds
-from genequorum.splits.samples import Samples
+from genequorum.splits.samples import Samples, Unseen
 from genequorum.splits.units import Units
 from genequorum.study.recipe import Recipe
 
@@ -66,7 +66,7 @@ def covered(kind: str, seed: int) -> pd.Series:
     folds = draw_folds(samples.outcome.strata, samples.groups, 5, 3, seed)
     table = metrics_table(cross_validate(samples, folds, "median", predict)).set_index("metric")
     delivered = run_split(samples, NONE, RECIPE, seed, 0)
-    truth = new.outcome.metrics(delivered.predict(new.values))
+    truth = new.outcome.metrics(delivered.predict(Unseen(new.values, new.cohorts)))
     return pd.Series(truth, dtype=float).between(table["low"], table["high"])[METRICS]
 
 

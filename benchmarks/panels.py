@@ -136,7 +136,9 @@ def measure(family: str, study: Study, others: list[Study]) -> list[tuple]:
 
 
 if __name__ == "__main__":
-    families = {name: read_family(Path(sys.argv[1], "cohorts", name)) for name in pooled_panels.FAMILIES}
+    families = {
+        name: read_family(Path(sys.argv[1], "cohorts", name)) for name in pooled_panels.FAMILIES
+    }
     found = Parallel(-1)(
         delayed(measure)(name, study, [other for other in studies if other is not study])
         for name, studies in families.items()

@@ -9,12 +9,12 @@ import pandas as pd
 from cohorts import luad_source
 from scipy.stats import false_discovery_control
 
-from genequorum.outcomes.build import compare
 from genequorum.cohort.read import read_cohort
 from genequorum.enrich.pathways import load_pathways
 from genequorum.enrich.ranked import Ranking, prerank, ranked_test
 from genequorum.inference.permutation import Shuffler
 from genequorum.normalise.run import normalise
+from genequorum.outcomes.build import compare
 from genequorum.splits.build import with_groups
 from genequorum.study.data import CohortSettings, NormaliseSettings
 from genequorum.study.recipe import Folds

@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import numpy as np
+import survival_searches
 from cohorts import luad_source
 from peer_searches import OPTIMISERS, SIZE_PENALTY, Problem, run_genetic, run_mafese, run_mealpy
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -191,13 +192,15 @@ def describe(timings: list[Timing], shape: tuple[int, ...]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time searches against the peers.")
     parser.add_argument("folder", type=Path, help="the public data, with tcga_luad/")
-    values, labels, folds = load(parser.parse_args().folder)
+    folder = parser.parse_args().folder
+    values, labels, folds = load(folder)
     timings = []
     with threadpool_limits(1):
         for cell in CELLS:
             print(f"{cell.space} {cell.classifier}", file=sys.stderr)
             timings.append(measure(cell, values, labels, folds))
-    print(describe(timings, values.shape))
+    print(describe(timings, values.shape), end="\n\n")
+    survival_searches.main(folder)
 
 
 if __name__ == "__main__":

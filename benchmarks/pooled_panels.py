@@ -24,23 +24,36 @@ def our_scores(training: Samples, unseen: Unseen) -> Iterator[tuple[str, int, np
     training, none = settle(training), np.zeros(0, int)
     recipe = Recipe().for_outcome(training.outcome.kind)
     ballot = search_and_vote(training, recipe.search, None, SEED, 0)
-    voters = {"genequorum": ballot.voters, "ours, the screen alone": [ballot.voters[0]._replace(genes=none)]}
+    voters = {
+        "genequorum": ballot.voters,
+        "ours, the screen alone": [ballot.voters[0]._replace(genes=none)],
+    }
     for size in SIZES:
         for name, own in voters.items():
             sized = Recipe(consensus={"size": size})
             choice = run_split(training, none, sized, SEED, 0, replace(ballot, voters=own))
-            yield name, size, choice.model.scores(choice.training.measured(unseen.of_genes(choice.panel)))
+            yield (
+                name,
+                size,
+                choice.model.scores(choice.training.measured(unseen.of_genes(choice.panel))),
+            )
 
 
 def measure(family: str, samples: Samples, test: np.ndarray) -> list[tuple]:
     training, unseen = samples.hold_out(test)
     scores = [(name, size, own @ [-1, 1]) for name, size, own in our_scores(training, unseen)]
     # The peers also get each cohort's level taken out, without which they would find the cohorts.
-    known, new = aligned(training.values.astype(float), training.outcome).T, for_peers(samples)[test]
+    known, new = (
+        aligned(training.values.astype(float), training.outcome).T,
+        for_peers(samples)[test],
+    )
     for name, peer in PEERS.items():
         scores += [(name, size, peer(known, training.outcome.strata, size)(new)) for size in SIZES]
     truth = samples.outcome.strata[test]
-    return [("AUC in a left-out cohort", family, *key, roc_auc_score(truth, own)) for *key, own in scores]
+    return [
+        ("AUC in a left-out cohort", family, *key, roc_auc_score(truth, own))
+        for *key, own in scores
+    ]
 
 
 def main(data: Path) -> None:

@@ -6,13 +6,15 @@ from genequorum.classes.outcome import Classes
 from genequorum.consensus.votes import hold_vote
 from genequorum.evaluate.estimates import Evaluation
 from genequorum.protocols.extras import PaperMethods
+from genequorum.scored.survival import Survival
+from genequorum.scored.value import Value
 from genequorum.search.screen import screen, settle
 from genequorum.search.selection import run_tasks, tasks_of
+from genequorum.splits.build import outer_folds
 from genequorum.splits.comparison import Comparison
-from genequorum.splits.folds import draw_folds
 from genequorum.splits.samples import Samples
 from genequorum.splits.units import Units
-from genequorum.study.recipe import Recipe
+from genequorum.study.recipe import Folds, Recipe
 
 SMALL = {
     "folds": {"count": 3, "repeats": 1},
@@ -46,7 +48,7 @@ def gaussian(samples=80, genes=300, planted=5, effect=1.5, classes=2, seed=0, sh
 
 
 def folds_of(data, count=3, repeats=1):
-    return draw_folds(data.outcome.labels, data.groups, count, repeats, 0)
+    return outer_folds(data.outcome, data.groups, Folds(count=count, repeats=repeats), 0)
 
 
 def evaluation_of(data, folds, recipe, forced=()):
@@ -59,9 +61,10 @@ def evaluation_of(data, folds, recipe, forced=()):
         forced,
         data.groups,
         data.cohorts,
-        data.cohorts,
         folds,
         data.units,
+        data.adjusting,
+        np.unique(data.cohorts).astype(str),
     )
     splits = [settle(data.hold_out(test, recipe.impute)[0]) for test in comparison.test_masks()]
     pools = [(screen(own).pool(recipe.search.pool_size), own.units.shared) for own in splits]
@@ -71,3 +74,33 @@ def evaluation_of(data, folds, recipe, forced=()):
         found = run_tasks(data.values, comparison, pools, recipe.search, recipe.impute, 0, tasks)
         ballots.append([hold_vote(found, recipe.consensus.round_share, pool)])
     return Evaluation(data, forced, ballots, recipe, 0, PaperMethods(recipe, 0))
+
+
+def several(planted=0, seed=0, shares=(0.2, 0.5, 0.8, 0.3), size=30, genes=200):
+    """Each cohort has its own class shares, its own spread, and a large offset for each gene."""
+    rng, cohorts = np.random.default_rng(seed), np.arange(len(shares)).repeat(size)
+    labels = np.concatenate([np.arange(size) < share * size for share in shares]).astype(np.int64)
+    values = rng.normal(size=(genes, len(labels))) * rng.uniform(0.5, 1.5, len(shares))[cohorts]
+    values += 3 * rng.normal(size=(genes, len(shares)))[:, cohorts]
+    values[:planted] += np.outer((-1) ** np.arange(planted), labels)
+    outcome = Classes(labels, np.array(["a", "b"]), 1, cohorts=cohorts)
+    return Samples.of(values.astype(np.float32), outcome, units=Units(True))
+
+
+def scored(kind, samples=150, genes=200, planted=6, seed=0, cohorts=1):
+    """Survival with ties and censoring, or a value. The first genes go up and down in turn."""
+    rng, numbers = np.random.default_rng(seed), np.arange(samples) % cohorts
+    values = rng.normal(size=(genes, samples))
+    truth = 0.5 * (-1) ** np.arange(planted) @ values[:planted]
+    values += (cohorts > 1) * rng.normal(size=(genes, cohorts))[:, numbers]
+    outcome = Value(40 + 5 * (truth + 0.7 * rng.normal(size=samples) + numbers), numbers)
+    if kind == "survival":
+        times = np.ceil(rng.exponential(20 * np.exp(-truth - numbers / 2)))
+        ends = np.ceil(rng.exponential(40, samples))
+        outcome = Survival(np.minimum(times, ends), times <= ends, np.array([5.0, 15.0]), numbers)
+    return Samples.of(values.astype(np.float32), outcome, units=Units(True))
+
+
+def scored_recipe(kind, **changes):
+    search = {key: own for key, own in SMALL["search"].items() if key != "fitness"}
+    return small_recipe(**{"search": search, "final": {}} | changes).for_outcome(kind)

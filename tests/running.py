@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from known_truth import SMALL
 from ruamel.yaml import YAML
@@ -85,3 +86,36 @@ def stamps(out):
 def rules_run(out, before):
     after = stamps(out)
     return {Path(log).name.split(".")[0] for log in after if after[log] != before.get(log)}
+
+
+def save_cohorts(folder, size=40, genes=300):
+    """Counts, an array and more counts, each with its own gene levels and class shares.
+
+    The first eight genes follow a hidden score, which sets the class, the survival and the dose.
+    """
+    rng, entries = np.random.default_rng(0), {}
+    names, levels = (
+        pd.Index([f"G{n}" for n in range(genes)], name="gene"),
+        rng.normal(8, 1, (genes, 1)),
+    )
+    for name, lean in (("seq", -0.4), ("array", 0), ("more", 0.4)):
+        ids, (hidden, age) = (
+            pd.Index([f"S{n + 1}" for n in range(size)], name="sample"),
+            rng.normal(size=(2, size)),
+        )
+        logs = levels + rng.normal(0, 0.5, (genes, 1)) + rng.normal(0, 0.6, (genes, size))
+        logs[:8] += np.outer((-1) ** np.arange(8), hidden)
+        values = logs.round(3) if name == "array" else rng.poisson(2**logs)
+        pd.DataFrame(values, names, ids).to_csv(folder / f"{name}.tsv", sep="\t")
+        times = rng.exponential(300 * np.exp(-1.5 * hidden - 0.7 * age))
+        columns = {
+            "group": np.where(hidden + 0.6 * age > lean, "case", "control"),
+            "age": (60 + 8 * age).round(),
+            "sex": rng.choice(["F", "M"], size),
+            "days": np.minimum(times, 900).round(),
+            "status": np.where(times < 900, "Dead", "Alive"),
+            "dose": (20 + 4 * hidden + rng.normal(size=size)).round(1),
+        }
+        pd.DataFrame(columns, ids).to_csv(folder / f"{name}_samples.tsv", sep="\t")
+        entries[name] = {"source": {"expression": f"{name}.tsv", "samples": f"{name}_samples.tsv"}}
+    return entries

@@ -1,5 +1,6 @@
 # Load the study. There is no `configfile:` line, so a user's study inherits nothing.
 
+import os
 import sys
 import threading
 from pathlib import Path
@@ -13,6 +14,9 @@ from genequorum.workflow.folder import RESOLVED, claim, closing_words, guard_rep
 from genequorum.workflow.ownership import adopt, make_room
 
 print_any_text()
+# Jobs make and drop large arrays. By default glibc returns each to the system, which clears it anew.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
 STUDY_FILES = [
     Path(file).absolute()
     for file in workflow.overwrite_configfiles or [workflow_root() / "config.yaml"]

@@ -231,7 +231,7 @@ class PanelClassifier(ClassifierMixin, SearchSelector):
 
 
 class PanelRegressor(RegressorMixin, SearchSelector):
-    """The workflow's `panel` model for a measured value: a ridge regression on the voted features."""
+    """The workflow's `panel` model for a measured value: a ridge on the voted features."""
 
     _kind = "value"
 

@@ -212,7 +212,7 @@ def test_small_classes_and_empty_samples_are_left_out():
         (dataset("ababab"), {"patient_pattern": "(z)"}, "matches none"),
         (dataset("ababab", patient="pppppp"), {}, "Every sample comes from one patient"),
         (dataset("aaaabb"), {}, "'a' has 4, 'b' has 2"),
-        (dataset([str(age) for age in range(30)]), {}, "30 different labels"),
+        (dataset([str(age) for age in range(30)]), {}, "30 different numbers.*--value"),
     ],
 )
 def test_messages(data, settings, message):

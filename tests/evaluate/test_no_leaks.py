@@ -8,6 +8,7 @@ from genequorum.consensus.votes import Ballot, Voter, hold_vote
 from genequorum.evaluate.estimates import Evaluation
 from genequorum.evaluate.methods import BORDA, Method
 from genequorum.evaluate.predictions import Predictions, save_predictions
+from genequorum.evaluate.rivals import Rivals
 from genequorum.evaluate.summary import metrics_table
 from genequorum.protocols.frequent import frequent_variant
 from genequorum.search.selection import Selection
@@ -51,7 +52,7 @@ def test_nothing_fitted_for_a_fold_depends_on_its_held_out_samples(changes):
         for own in (data, changed)
     )
     before, after = (evaluation_of(own, folds, recipe) for own in (data, changed))
-    said = [own.held_out(folds, own.samples.values[-3:]) for own in (before, after)]
+    said = [own.held_out(folds, Rivals(own.samples.values[-3:])) for own in (before, after)]
     np.testing.assert_equal(before.chosen[1], after.chosen[1])
     for name in ("scores", "decisions"):
         assert np.array_equal(*(getattr(own, name)[:, 0, witness] for own in said))

@@ -110,9 +110,7 @@ def test_frozen_learners_equal_scikit_learns(classes):
 @pytest.mark.parametrize("effect", [0, 1.5, 6])
 def test_the_working_set_lasso_is_the_lasso_on_all_genes(effect):
     data = gaussian(100, 800, effect=effect)
-    weights, _ = solve(
-        data.values, data.outcome.labels.astype(np.float32), 0.06, np.zeros(800), 0.0
-    )
+    weights, _ = solve(data.values, *data.outcome.regressions(), 0.06, np.zeros(800), 0.0)
     whole = LogisticRegression(C=1 / 6, l1_ratio=1, solver="saga", tol=1e-6, max_iter=5000)
     assert weights == pytest.approx(
         whole.fit(data.values.T, data.outcome.labels).coef_[0], abs=0.02

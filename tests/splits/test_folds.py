@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genequorum.outcomes.build import compare
 from genequorum.classes.comparisons import plan_comparisons
 from genequorum.errors import InputError
+from genequorum.outcomes.build import compare
 from genequorum.splits.candidates import candidate_genes
 from genequorum.splits.folds import assign_folds, draw_folds, draw_subsample, fold_masks
 from genequorum.study.recipe import Folds, Genes
@@ -70,7 +70,7 @@ def test_folds_by_batch_hold_out_whole_batches():
     folds = compare(samples, *arguments).folds[0]
     assert np.array_equal(pd.factorize(folds)[0], batch)
     samples["class"] = np.where(batch == 0, "a", "b")
-    with pytest.raises(InputError, match="of class 'a', because whole batch groups"):
+    with pytest.raises(InputError, match="No batch holds two of the classes"):
         compare(samples, *arguments)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genequorum.outcomes.build import compare
 from genequorum.errors import InputError
+from genequorum.outcomes.build import compare
 from genequorum.splits.build import with_groups
 from genequorum.splits.groups import find_groups
 from genequorum.study.recipe import Folds
@@ -53,13 +53,13 @@ def test_a_class_of_one_undeclared_patient_stops_the_run_until_patients_are_name
     ids = [f"s{n}" for n in range(30)]
     table = pd.DataFrame({"class": np.where(owner < 2, "case", "control"), "patient": ids}, ids)
 
-    def compare(declared):
+    def compared(declared):
         samples = with_groups(
-            table.assign(batch="", replicate=""), of_patients(owner, 0.8), declared
+            table.assign(batch="", replicate="", cohort=""), of_patients(owner, 0.8), declared
         )
         genes = (np.arange(3), np.zeros(0))
         return compare(samples, ["control", "case"], genes, "all", Folds(), 0)
 
     with pytest.raises(InputError, match=r"'s0', 's1', 's2' and 6 more .* --patient"):
-        compare(declared=False)
-    assert len(set(compare(declared=True).groups)) == 30
+        compared(declared=False)
+    assert len(set(compared(declared=True).groups)) == 30

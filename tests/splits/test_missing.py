@@ -13,7 +13,7 @@ def test_gaps_that_say_nothing_are_filled_as_scikit_learn_fills_them(method, str
     values[rng.random(values.shape) < 0.2] = np.nan
     training, test = samples_of(values, np.arange(40) % 2).hold_out(np.arange(40) < 10, method)
     theirs = SimpleImputer(strategy=strategy).fit(values[:, 10:].T).transform(values.T).T
-    assert np.array_equal(np.hstack([training.complete(test), training.values]), theirs)
+    assert np.array_equal(np.hstack([training.complete(test.values), training.values]), theirs)
 
 
 @pytest.mark.parametrize("method", ["median", "mode", "knn"])

@@ -64,7 +64,8 @@ def test_shared_settings_can_be_merged_in(load):
 
 
 def test_overrides_apply_to_comparisons_that_hold_their_classes():
-    published = load_study([ROOT / "config.yaml"]).recipes["published"]
+    files = [ROOT / "config.yaml", ROOT / "studies/luad_error_reading.yaml"]
+    published = load_study(files).recipes["published"]
     healthy = published.for_classes(["Healthy", "Stage II"])
     stages = published.for_classes(["Stage I", "Stage II"])
     assert (healthy.search.rounds, healthy.search.evaluations) == (20, 5000)

@@ -10,7 +10,7 @@ import numpy as np
 from genequorum.classes.metrics import score
 from genequorum.classes.moments import class_moments
 from genequorum.model.calibration import Softmax, cutoff_for, fit_slope
-from genequorum.model.fitting import fit_learner
+from genequorum.model.fitting import fit_learner, ridge_penalty
 from genequorum.model.learners import log_softmax, softmax
 from genequorum.outcome import Learner, Prediction, Regression, SubsetLosses
 from genequorum.ranks import rank_pairs
@@ -78,7 +78,7 @@ class Classes:
         return np.bincount(self.labels, minlength=len(self.names)) / len(self.labels)
 
     def levelling(self) -> np.ndarray:
-        """The midpoint of a cohort's class means. A class that it lacks is judged from the others."""
+        """The midpoint of a cohort's class means. Any that it lacks is judged from the others."""
         cohorts, count = np.unique(self.cohorts, return_inverse=True)[1], len(self.names)
         cells, member = np.unique(cohorts * count + self.labels, return_inverse=True)
         known = np.eye(cohorts.max() + 1)
@@ -133,6 +133,7 @@ class Classes:
     def fit(
         self, samples: np.ndarray, model: str, chosen: Mapping[str, float], seed: int
     ) -> Learner:
+        chosen = {"penalty": ridge_penalty(self.cohorts), **chosen}
         return fit_learner(model, samples, self.labels, len(self.names), chosen, seed)
 
     def calibrate(self, balanced: bool, scores: np.ndarray | None = None) -> Softmax:

@@ -138,7 +138,8 @@ def study_command(action: Callable[[Request], None]) -> Callable[..., None]:
 
         if not study and not (expression and (label or time or event or value)):
             raise InputError(
-                "Give a study file, or --expression, --samples and --label (or --time and --event, or --value)."
+                "Give a study file, or --expression, --samples and --label "
+                "(or --time and --event, or --value)."
             )
         libraries = [n if n.lower() in LIBRARIES else full(Path(n)) for n in gene_sets or []]
         settings = {

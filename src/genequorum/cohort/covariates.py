@@ -12,6 +12,8 @@ from genequorum.names import UNKNOWN, listed, name_key, spellings
 Coding = Mapping[str, Sequence[str]]
 """Each covariate's categories. A number has none."""
 MOST_CATEGORIES = 50
+STAGE = r"(?:stage|grade|[pc]?[tng])?(0|iv|i{1,3}|[1-4]|x)(?:[a-d](?:\d|i{1,2})?)?"
+ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "x": ""}
 
 
 def blank_cells(cells: pd.Series) -> pd.Series:
@@ -35,9 +37,18 @@ def as_numbers(cells: pd.Series) -> pd.Series | None:
     return numbers if (numbers.notna() | blank_cells(cells)).all() else None
 
 
+def with_stages_as_numbers(cells: pd.Series) -> pd.Series:
+    """Stage IIIA, T3 and G3 become 3. An indicator for each substage would lose their order."""
+    stages = cells.map(name_key).str.extract(f"^{STAGE}$")[0]
+    if not (stages.notna() | blank_cells(cells)).all() or as_numbers(cells) is not None:
+        return cells
+    return stages.fillna("").replace(ROMAN).rename(cells.name)
+
+
 def coding_of(table: pd.DataFrame, names: Sequence[str]) -> Coding:
     coding = {}
     for cells in (column(table, name, "the sample table") for name in names):
+        cells = with_stages_as_numbers(cells)
         written = spellings(cells[~blank_cells(cells)]) if as_numbers(cells) is None else {}
         words = [text for key, text in written.items() if pd.isna(pd.to_numeric(key, "coerce"))]
         if len(written) > MOST_CATEGORIES or len(written) - len(words) > max(10, len(words)):
@@ -58,6 +69,7 @@ def encode(table: pd.DataFrame, coding: Coding, where: str = "the sample table")
             own = np.array([cells.map(name_key) == name_key(text) for text in categories], float)
             own[:, ~own.any(axis=0)] = np.nan
         else:
+            cells = with_stages_as_numbers(cells)
             own = numbers_in(cells).to_numpy()[None]
         if len(unread := cells[np.isnan(own[0]) & ~blank_cells(cells)].unique()):
             wanted = f"one of {listed(categories, 20)}" if categories else "a number"

@@ -43,9 +43,9 @@ def read_events(cells: pd.Series, wanted: list[str], where: str) -> pd.Series:
     inverted = "censor" in str(cells.name).lower() and all(len(text) < 6 for text in written)
     if inverted or (events.isna() & ~blank).any():
         raise InputError(
-            f"Column {cells.name!r} of {where} holds {listed(written, 8)}, and which of these means "
-            "an event is ambiguous. Say which does with --event-value, or `event_values` under "
-            "`cohort`. The others then count as censored."
+            f"Column {cells.name!r} of {where} holds {listed(written, 8)}, and which of "
+            "these means an event is ambiguous. Say which does with --event-value, or "
+            "`event_values` under `cohort`. The others then count as censored."
         )
     return events
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from genequorum.evaluate.baselines import on_genes, score_with, weighted_sum
 from genequorum.evaluate.methods import CLINICAL, COMBINED, Method
-from genequorum.evaluate.predictions import Entry, Fold
+from genequorum.evaluate.predictions import NO_GENES, Entry, Fold
 from genequorum.model.clinical import fit_clinical
 from genequorum.model.model import with_covariates
 from genequorum.model.split import Choice
@@ -38,7 +38,7 @@ def clinical(fold: Fold, choice: Choice, covariates: np.ndarray) -> list[Entry]:
     both = fit_clinical(fold.training, with_covariates(choice.tuning.scores, known))
     scores = choice.model.scores(fold.measured(choice.panel))
     return [
-        Entry(CLINICAL, alone.predict(new), np.arange(len(covariates))),
+        Entry(CLINICAL, alone.predict(new), NO_GENES),
         Entry(COMBINED, both.predict(with_covariates(scores, new)), choice.panel),
     ]
 

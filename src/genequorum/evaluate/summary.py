@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genequorum.evaluate.intervals import corrected_test, interval, lone_intervals, widened
-from genequorum.evaluate.methods import CLINICAL, COMBINED, PANEL, Method, no_genes
+from genequorum.evaluate.methods import CLINICAL, COMBINED, PANEL, Method, baseline, no_genes
 from genequorum.evaluate.predictions import Predictions
 from genequorum.outcome import Prediction
 
@@ -85,7 +85,7 @@ class Scores:
         for method in dict.fromkeys(predictions.methods):
             draws = [own == method for own in predictions.methods]
             genes = predictions.sizes[draws].mean() / (self.per_repeat * len(predictions.folds))
-            if genes or method.method == "lasso" or method == no_genes(predictions.outcome.kind):
+            if genes or method in (baseline("lasso"), CLINICAL, no_genes(predictions.outcome.kind)):
                 found[method] = genes
         return found
 

@@ -81,7 +81,7 @@ def screen_and_ridge(
 
 
 class FastModel:
-    """Cross-validated concordance for many orders of the outcomes, on folds that no outcome has shaped."""
+    """Cross-validated concordance for many orders of the outcomes, on folds blind to them."""
 
     def __init__(self, samples: Samples, seed: int) -> None:
         self.values, self.outcome = samples.values, samples.outcome

@@ -82,7 +82,7 @@ def certainty(frozen: FrozenModel, values: np.ndarray, labels: np.ndarray) -> di
 
 
 def bridge(frozen: FrozenModel, new: NewSamples, labels: np.ndarray) -> FrozenModel:
-    """`labels` gives each sample's place among the model's classes, or -1. Other outcomes take 0."""
+    """`labels` gives each sample's place among the model's classes, or -1. Else it is 0."""
     moved = for_input(frozen, new)
     values, reasons = model_values(moved, new)
     used = (labels >= 0) & (reasons == "")

@@ -23,7 +23,7 @@ class Softmax(Calibration):
 
 
 class Hazards(Calibration):
-    """The risk is a log hazard ratio, and the offsets are the log baseline hazards to each horizon."""
+    """The risk is a log hazard ratio. The offsets are the log baseline hazards to each horizon."""
 
     def apply(self, scores: np.ndarray) -> Prediction:
         risks = self.slope * scores

@@ -174,8 +174,9 @@ def write_card(model: FrozenModel) -> list[str]:
         sharing = (
             "Its support vectors are individuals' values of the panel genes. Share it with care."
         )
+    question = " v ".join(model.classes) if model.outcome == "classes" else model.measures
     paragraphs = [
-        f"{model.study}: {' v '.join(model.classes) if model.outcome == 'classes' else model.outcome}",
+        f"{model.study}: {question}",
         f"Verdict: {model.verdict}. {model.verdict_sentence}",
         *cautions(model),
         f"Held-out scores, with 95% intervals: {scores_text(model.held_out)}.",

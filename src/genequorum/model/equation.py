@@ -73,7 +73,8 @@ def r_code(frozen: FrozenModel, equation: Equation, pseudocount: float) -> list[
         ],
         "survival": [
             f"  risk <- {score}",
-            f"  survival <- setNames(exp(-exp(risk + {vector(frozen.offsets)})), {vector(frozen.horizons)})",
+            f"  survival <- exp(-exp(risk + {vector(frozen.offsets)}))",
+            f"  names(survival) <- {vector(frozen.horizons)}",
             f'  group <- if (risk > {cutoffs[0]}) "high" else "low"',
             "  list(risk = risk, risk_group = group, survival = survival)",
         ],

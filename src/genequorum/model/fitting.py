@@ -14,6 +14,11 @@ from genequorum.outcome import Learner
 RIDGE_C = 0.05
 
 
+def ridge_penalty(cohorts: np.ndarray) -> float:
+    """Each cohort brings its own: more patients do not make the next platform any more alike."""
+    return len(np.unique(cohorts)) / RIDGE_C
+
+
 def balanced_logistic(samples: np.ndarray, members: np.ndarray, penalty: float) -> np.ndarray:
     """Ridge logistic regression: classes x (genes and an intercept)."""
     from scipy.optimize import minimize
@@ -35,11 +40,13 @@ def balanced_logistic(samples: np.ndarray, members: np.ndarray, penalty: float) 
     return minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(classes, -1)
 
 
-def fit_ridge(samples: np.ndarray, labels: np.ndarray, n_classes: int) -> Linear:
+def fit_ridge(
+    samples: np.ndarray, labels: np.ndarray, n_classes: int, penalty: float = 1 / RIDGE_C
+) -> Linear:
     """Class-balanced, so that scores are free of the priors. An unseen class never wins."""
     weights, intercepts = np.zeros((n_classes, samples.shape[1])), np.full(n_classes, -30.0)
     seen = np.unique(labels)
-    fitted = balanced_logistic(samples, labels[:, None] == seen, 1 / RIDGE_C)
+    fitted = balanced_logistic(samples, labels[:, None] == seen, penalty)
     weights[seen], intercepts[seen] = fitted[:, :-1], fitted[:, -1]
     return Linear(weights, intercepts)
 
@@ -90,7 +97,7 @@ def fit_learner(
     seed: int,
 ) -> Learner:
     if model == "ridge" or not samples.shape[1] or len(np.unique(labels)) < n_classes:
-        return fit_ridge(samples, labels, n_classes)
+        return fit_ridge(samples, labels, n_classes, chosen["penalty"])
     svm = fit_svm(samples, labels, chosen["cost"], chosen["width"])
     if model == "svm":
         return svm

@@ -24,7 +24,7 @@ class Model:
 
 
 def with_covariates(scores: np.ndarray, covariates: np.ndarray) -> np.ndarray:
-    """The features of a combined model, from a panel's samples x scores and covariates x samples."""
+    """A combined model's features, from a panel's samples x scores and covariates x samples."""
     if scores.shape[1] > 1:
         scores = scores - scores.mean(axis=1, keepdims=True)
     return np.vstack([scores.T, covariates])

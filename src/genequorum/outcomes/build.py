@@ -51,8 +51,8 @@ def compare(
     if "time" in samples:
         if max(horizons, default=0) >= (last := samples["time"][chosen].max()):
             raise InputError(
-                f"The horizon {max(horizons):g} is not before the last follow-up, at {last:g}. Give "
-                "`horizons` in the unit of the `time` column."
+                f"The horizon {max(horizons):g} is not before the last follow-up, at {last:g}. "
+                "Give `horizons` in the unit of the `time` column."
             )
     else:
         chosen &= samples["class"].where(chosen).groupby(samples["cohort"]).transform("nunique") > 1

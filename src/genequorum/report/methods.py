@@ -66,7 +66,8 @@ def scale_text(record: Mapping[str, Any]) -> str:
 
 
 def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
-    start = f"The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), with seed {seed}."
+    start = "The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), "
+    start += f"with seed {seed}."
     if "cohorts" not in normalisation:
         return (
             f"{start} Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} "
@@ -142,8 +143,8 @@ def scoring_text(recipe: Recipe, result: ComparisonResults, contrast: bool) -> s
         text += "The fusion is the median of that model's scores on each selector's genes. "
     if result.kind == "survival":
         text += (
-            "Risk groups are cut at the training median. The time-dependent AUC and the Brier score "
-            "are weighted by the inverse probability of censoring. "
+            "Risk groups are cut at the training median. The time-dependent AUC and the Brier "
+            "score are weighted by the inverse probability of censoring. "
         )
     if len(result.table("added_value")):
         text += "In the model with covariates, the gene score entered out of fold. "

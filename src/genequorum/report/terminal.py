@@ -39,7 +39,8 @@ def summary_text(results: Results) -> str:
     for result in results.comparisons:
         for own in result.table("added_value")[:1].itertuples():
             rows.append(
-                f"{title(result)} ({result.recipe}) with covariates: {own.combined:.2f}; covariates alone: {own.clinical:.2f}."
+                f"{title(result)} ({result.recipe}) with covariates: {own.combined:.2f}; "
+                f"covariates alone: {own.clinical:.2f}."
             )
     if missing := ", ".join(results.about["missing_gene_sets"]):
         rows.append(f"\nPathways were tested without {missing}. Run again to add what is missing.")

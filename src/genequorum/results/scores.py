@@ -63,7 +63,7 @@ def with_panel_rows(metrics: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
 def prediction_rows(
     findings: Findings, samples: pd.DataFrame, prediction: Prediction
 ) -> pd.DataFrame:
-    """For classes, `score` is the log odds of a pair's positive class, or else of the predicted one."""
+    """For classes, `score` is the log odds of a pair's positive class, or else of the call."""
     outcome, (decisions, scores) = findings.outcome, prediction
     calls = calls_table(outcome.kind, findings.classes, findings.horizons, prediction)
     table = samples.rename_axis("sample").reset_index()

@@ -15,9 +15,12 @@ from genequorum.splits.scaling import Scaling
 
 class OneScore(ABC):
     kind: ClassVar[str]
-    penalty: ClassVar[float]
-    """Of the ridge, on standardised genes."""
     cohorts: np.ndarray
+
+    @property
+    @abstractmethod
+    def penalty(self) -> float:
+        """Of the ridge, on standardised genes."""
 
     @abstractmethod
     def take(self, samples: np.ndarray) -> Self: ...

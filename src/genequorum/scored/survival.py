@@ -14,6 +14,7 @@ from genequorum.scored.base import OneScore
 from genequorum.scored.cox import RiskSets, fit_cox
 from genequorum.splits.cohorts import aligned
 
+PENALTY_PER_EVENT = 5.0  # heavy: weights that fit one cohort closely do worse in the next
 PAIRS_PER_EVENT = 2.25  # matches the variance of the C-index at 0.5
 
 
@@ -27,7 +28,10 @@ class Survival(OneScore):
     kind: ClassVar[str] = "survival"
     headline: ClassVar[str] = "c_index"
     chance: ClassVar[float] = 0.5
-    penalty: ClassVar[float] = 200.0
+
+    @property
+    def penalty(self) -> float:
+        return PENALTY_PER_EVENT * max(self.events.sum(), 1)
 
     def take(self, samples: np.ndarray) -> Self:
         own = {name: getattr(self, name)[samples] for name in ("times", "events", "cohorts")}

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from genequorum.model.calibration import SLOPES, Line
+from genequorum.model.fitting import ridge_penalty
 from genequorum.model.learners import Linear
 from genequorum.outcome import Prediction, Regression
 from genequorum.ranks import midranks, thirds
@@ -25,7 +26,10 @@ class Value(OneScore):
     kind: ClassVar[str] = "value"
     headline: ClassVar[str] = "spearman"
     chance: ClassVar[float] = 0.0
-    penalty: ClassVar[float] = 20.0
+
+    @property
+    def penalty(self) -> float:
+        return ridge_penalty(self.cohorts)
 
     def take(self, samples: np.ndarray) -> Self:
         return replace(self, values=self.values[samples], cohorts=self.cohorts[samples])

@@ -16,7 +16,7 @@ NO_GENES = np.zeros(0, dtype=np.int64)
 
 
 def agreement(training: Samples) -> np.ndarray | float:
-    """1 for a gene that changes alike in every cohort, and near 0 for one that changes direction."""
+    """1 for a gene that moves one way in every cohort, and near 0 for one that turns round."""
     if not are_several(training.cohorts):
         return 1.0
     together, apart = 0.0, 1e-12

@@ -34,9 +34,11 @@ def numbers(cells: pd.Series) -> pd.Series:
 def read_cells(path: Path) -> pd.DataFrame:
     """With its header as the first row, because many lists have none."""
     if file_kind(path) == "text":
-        lines = [line.strip() for line in read_text(path).splitlines() if not line.startswith("#")]
+        lines = [line.strip() for line in read_text(path).splitlines()]
+        lines = [line for line in lines if line and not line.startswith("#")]
+        lines = lines[bool(lines) and is_heading(lines[0].strip('"')) :]
         names = [name.strip("\"'") for line in lines for name in re.split(r"[\s,;]+", line) if name]
-        if len(filled := [line for line in lines if line]) < 2 or len(names) == len(filled):
+        if len(lines) < 2 or len(names) == len(lines):
             return pd.DataFrame(names)
     table = read_text_table(path)
     return pd.DataFrame([list(table.columns), *table.to_numpy().tolist()])
@@ -47,7 +49,12 @@ def read_gene_list(file: str | Path) -> pd.DataFrame:
     cells, path = read_cells(Path(file)), Path(file)
     first = cells.iloc[0].tolist() if len(cells) else []
     roles = ("symbol", "gene", "name")
+    if sorted(map(name_key, first)) == ["down", "up"]:  # a column for each direction
+        sides = cells.iloc[1:].set_axis(first, axis=1).melt()
+        cells = pd.DataFrame([["direction", "gene"], *sides.to_numpy().tolist()])
+        first = cells.iloc[0].tolist()
     named = [at for role in roles for at, text in enumerate(first) if is_plain(text, role)]
+    named += [at for at, text in enumerate(first) if text == "x"]  # as R writes a vector
     letters = [re.sub(r"[\W_]", "", text.casefold()) for text in first]
     given = {
         kind: at

@@ -88,8 +88,8 @@ def build_comparison(
     strata = outcome.strata
     if outcome.kind == "classes" and (class_counts(strata, cohorts)[1] > 0).sum(axis=1).max() < 2:
         raise InputError(
-            f"No batch holds two of the classes {listed(outcome.names.tolist(), 6)}, so they cannot be told "
-            "from the batches. Measure them together, or leave out `folds: {by: batch}`."
+            f"No batch holds two of the classes {listed(outcome.names.tolist(), 6)}, so they "
+            "cannot be told from the batches. Measure them together, or leave out `by: batch`."
         )
     folds = outer_folds(outcome, groups, settings, seed)
     for test in fold_masks(folds):

@@ -63,7 +63,7 @@ class CohortSettings(Settings):
     time_unit: Literal["days", "weeks", "months", "years"] | None = None
     """The unit of `time`. Cohorts that state it are brought to the first cohort's."""
     horizons: Annotated[list[PositiveFloat], BeforeValidator(as_list)] = Field(default_factory=list)
-    """Times at which survival is predicted and scored. Default: near the quartiles of the events."""
+    """Times at which survival is predicted and scored. Default: the quartiles of event times."""
     value: str | None = None
     """The column with a measured value to predict."""
     classes: dict[Value, Values] | list[Value] | None = None

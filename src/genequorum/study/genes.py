@@ -31,7 +31,7 @@ GeneList = Annotated[list[Annotated[str, AfterValidator(_gene_or_file)]], Before
 
 
 class Genes(Settings):
-    """Which genes may, and which must, be in the panel. A list holds ids, symbols or files of them."""
+    """Which genes may, and which must, be in the panel. Lists hold ids, symbols or files."""
 
     candidates: GeneList = []
     """Use only these genes, such as those of a code set. Default: all."""

@@ -58,6 +58,9 @@ def panels(
 def legend(
     owner: Axes | Figure, handles: Sequence[Any], names: Sequence[str], **where: Any
 ) -> None:
+    if isinstance(owner, Figure) and "ncols" in where:
+        inches = 0.6 + 0.07 * min(max(map(len, names)), 34)
+        where["ncols"] = max(1, min(where["ncols"], int(owner.get_figwidth() / inches)))
     # The leading space keeps a name that starts with `_`, which Matplotlib would hide.
     owner.legend(handles, [f" {short(name, 34)}" for name in names], **where)
 

@@ -1,0 +1,143 @@
+"""Several cohorts, survival and measured values, from the command line to new samples."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+from running import TINY, genequorum, read, save_cohorts
+from sklearn.metrics import r2_score, roc_auc_score
+from sksurv.metrics import concordance_index_censored
+
+from genequorum import load_model, load_results
+
+SCORED = {"folds": TINY["folds"], "search": {"selectors": ["ga"], "evaluations": 100, "pool": 30}}
+SCORED |= {key: TINY[key] for key in ("consensus", "verdict")}
+
+
+def run(folder, study, *flags):
+    YAML().dump(study, folder / "study.yaml")
+    said = genequorum("run", "study.yaml", *flags, cwd=folder)
+    return said, load_results(folder / "results"), next(folder.glob("results/models/*/*"))
+
+
+def predict(folder, model, name, *flags):
+    genequorum("predict", model, f"{name}.tsv", "--out", "calls.tsv", *flags, cwd=folder)
+    return read(folder / "calls.tsv").merge(read(folder / f"{name}_samples.tsv"))
+
+
+def test_several_cohorts_with_covariates_and_the_users_own_genes(tmp_path):
+    entries = save_cohorts(tmp_path)
+    (tmp_path / "code set.txt").write_text("\n".join([*(f"G{n}" for n in range(1, 100)), "NOPE"]))
+    (tmp_path / "rival.csv").write_text("gene,direction\nG0,up\nG1,down\n")
+    study = {"cohort": {"label": "group"}, "cohorts": entries, "recipes": {"panel": TINY}}
+    flags = ["--candidates", "code set.txt", "--signature", "rival.csv", "--covariate", "age"]
+    said, results, model = run(tmp_path, study, *flags, "--covariate", "sex", "--adjust")
+    assert "genes.candidates: 'NOPE'" in said
+    assert results.genes_not_found["gene"].tolist() == ["NOPE"]
+    assert results.panels["gene"].str[1:].astype(int).between(1, 99).all()
+
+    by_cohort = results.by_cohort.query("metric == 'auc'").pivot(
+        index="cohort", columns="model", values="value"
+    )
+    for name, own in results.predictions.groupby("cohort"):
+        assert by_cohort["panel"][name] == pytest.approx(
+            roc_auc_score(own["truth"] == "case", own["score"]), abs=1e-5
+        )
+        assert own["sample"].iloc[0] == "S1"
+    assert by_cohort["rival"].min() > 0.8
+    assert results.added_value.set_index("metric")["gain"]["auc"] > 0.1
+    figures = {path.stem for path in (tmp_path / "results/figures/recipes").rglob("*.pdf")}
+    assert {"forest", "gene_forests"} <= figures
+
+    alone = predict(tmp_path, model, "more", "--scale", "counts")
+    both = predict(tmp_path, model, "more", "--scale", "counts", "--samples", "more_samples.tsv")
+    aucs = [roc_auc_score(own["group"] == "case", own["p_case"]) for own in (alone, both)]
+    assert 0.7 < aucs[0] < aucs[1]
+    table, samples = (read(tmp_path / f"more{end}.tsv") for end in ("", "_samples"))
+    in_python = load_model(model).predict(
+        table.set_index("gene"), "counts", samples=samples.set_index("sample")
+    )
+    assert in_python["p_case"].tolist() == pytest.approx(both["p_case"].tolist())
+
+
+@pytest.fixture(scope="module")
+def survival(tmp_path_factory):
+    entries = save_cohorts(folder := tmp_path_factory.mktemp("survival"), size=120)
+    study = entries["seq"] | {
+        "recipes": {"panel": SCORED},
+        "validation": {"array": entries["array"]},
+    }
+    (folder / "sets.gmt").write_text(
+        "".join(
+            f"set {at}\t\t" + "\t".join(f"G{n}" for n in range(at, at + 12, 2)) + "\n"
+            for at in (0, 50, 100)
+        )
+    )
+    flags = ["--time", "days", "--event", "status", "--horizon", 100, "--horizon", 365]
+    return folder, *run(folder, study, *flags, "--covariate", "age", "--gene-sets", "sets.gmt")
+
+
+@pytest.mark.xdist_group("survival")
+def test_a_survival_study_and_its_model_on_another_platform(survival):
+    folder, said, results, model = survival
+    (result,), held_out = results.comparisons, results.predictions.query("cohort == 'training'")
+    folds = (own for _, own in held_out.groupby("fold"))
+    each = [
+        concordance_index_censored(own["event"] == 1, own["time"], own["score"])[0] for own in folds
+    ]
+    assert result.score("panel")["value"] == pytest.approx(np.mean(each), abs=1e-5)
+    assert result.score("panel+clinical")["value"] > result.score("panel")["value"] > 0.7
+    assert result.score("panel", "hazard_ratio_adjusted")["low"] > 1.5
+    assert results.survival_curves.groupby("risk_group")["at_risk"].max().sum() == 120
+    assert results.ranked_enrichment.query("significant")["pathway"].tolist() == ["set 0"]
+    assert "held-out C-index" in said
+    assert results.by_cohort.set_index(["cohort", "metric"])["value"]["array", "c_index"] > 0.7
+
+    genequorum(
+        "calibrate", model, "array.tsv", "--scale", "log2", "--out", "array.json", cwd=folder
+    )
+    calls = predict(folder, "array.json", "array")
+    assert list(calls)[:5] == ["sample", "risk", "risk_group", "survival_100", "survival_365"]
+    assert (
+        concordance_index_censored(calls["status"] == "Dead", calls["days"], calls["risk"])[0] > 0.7
+    )
+    assert calls["survival_365"].mean() == pytest.approx((calls["days"] > 365).mean(), abs=0.12)
+    assert 0.3 < (calls["risk_group"] == "high").mean() < 0.7
+
+
+@pytest.mark.needs_r
+@pytest.mark.xdist_group("survival")
+def test_the_cards_r_function_gives_the_survival_of_predict(survival):
+    folder, _, results, model = survival
+    calls = predict(folder, model, "seq").iloc[0]
+    code = re.search(r"genes <- .*", results.comparisons[0].card, re.DOTALL)[0]
+    code += "\nt <- read.delim('seq.tsv'); p <- panel_predict(setNames(t$S1, t$gene))"
+    code += "\ncat(p$risk, p$survival)"
+    said = subprocess.check_output(["Rscript", "-"], input=code, text=True, cwd=folder)
+    assert [*map(float, said.split())] == pytest.approx(
+        calls[["risk", "survival_100", "survival_365"]].tolist(), abs=1e-5
+    )
+
+
+def test_a_value_across_two_cohorts_is_predicted_in_a_third(tmp_path):
+    entries = save_cohorts(tmp_path)
+    external = {"more": entries.pop("more")}
+    study = {"cohorts": entries, "validation": external, "recipes": {"panel": SCORED}}
+    _, results, model = run(tmp_path, study, "--value", "dose")
+    (result,) = results.comparisons
+    assert min(result.score("panel", name)["value"] for name in ("r2", "spearman")) > 0.6
+    assert results.predictions["truth"].dtype == float
+    assert (
+        results.by_cohort.query("metric == 'r2' and model == 'panel'")
+        .eval("low < value < high")
+        .tolist()
+        == [True] * 3
+    )
+    genequorum(
+        "calibrate", model, "more.tsv", "--scale", "counts", "--out", "more.json", cwd=tmp_path
+    )
+    calls = predict(tmp_path, "more.json", "more")
+    assert r2_score(calls["dose"], calls["prediction"]) > 0.7
+    assert (tmp_path / "results/figures/recipes/panel/value/predicted.png").exists()
