@@ -15,6 +15,10 @@ source:
 
 cohort:
   label: group # the column with the classes
+  # Or, in place of the label, survival or a measured value:
+  # time: os_days
+  # event: os_event
+  # value: dose
   # patient: patient # one patient's samples always share a fold
   # batch: batch
   # classes: # pick, merge and order the labels
@@ -22,7 +26,7 @@ cohort:
   #   Case: [stage 1, stage 2]
   # positive: Case # sensitivities and fold changes refer to this class
   # keep: { tissue: [lung] }
-  # covariates: [age, sex] # a clinical baseline for the panel to beat
+  # covariates: [age, sex] # does the panel add to these?
   # confounders: [smoking]
 
 normalise:
@@ -36,10 +40,16 @@ recipes:
     consensus:
       size: 20 # or auto
     # operating_point: { sensitivity: 0.9 } # or a specificity; default: equal class weights
-    # genes: { include: [TP53], exclude: [XIST] }
+    # genes: { candidates: code_set.txt, include: [TP53], exclude: [XIST] }
+    # baselines:
+    #   signatures: { published: { up: [GBP5, DUSP3], down: [KLF2] } }
 
 # enrichment:
 #   gene_sets: [reactome] # also wikipathways, hallmark, or the path of a GMT file
+
+# cohorts: # in place of `source`: train on several, each left out in turn
+#   first: { source: { expression: counts.tsv, samples: samples.tsv } }
+#   second: { source: { geo: { series: GSE10072 } }, cohort: { label: tissue } }
 
 # validation: # cohorts that test the frozen models and never touch training
 #   second_site:

@@ -67,7 +67,7 @@ def test_noise_scores_chance_and_gets_signal_at_the_nominal_rate(kind, cohorts):
 @both
 @pytest.mark.parametrize("cohorts", [1, 3])
 def test_planted_genes_are_recovered(kind, cohorts):
-    data = scored(kind, 300, cohorts=cohorts)
+    data = scored(kind, 600, cohorts=cohorts)
     evaluation = evaluation_of(data, folds_of(data), scored_recipe(kind))
     table = (
         Scores(evaluation.held_out(folds_of(data)))
@@ -173,3 +173,9 @@ def test_samples_without_a_usable_outcome_are_listed():
 def test_an_outcome_that_cannot_be_used_names_the_remedy(settings, columns, message):
     with pytest.raises(InputError, match=message):
         cohort_of(settings, **columns)
+
+
+def test_two_censored_patients_do_not_limit_the_folds():
+    data = scored("survival", 40)
+    data = replace(data, outcome=replace(data.outcome, events=np.arange(40) > 1))
+    assert folds_of(data, 5).max() == 4

@@ -78,6 +78,6 @@ def test_a_folder_of_the_first_release_is_rerun_without_losing_a_file(project):
 
 def test_size_applies_to_the_studys_own_recipes(tmp_path):
     study = write_study(tmp_path, recipes={"mine": TINY, "blank": None})
-    recipes = Request(study, {}, "4", None, []).load().recipes
+    recipes = Request(study, {}, {"consensus": {"size": "4"}}, None, []).load().recipes
     assert {name: own.consensus.size for name, own in recipes.items()} == {"mine": 4, "blank": 4}
     assert recipes["mine"].search.evaluations == TINY["search"]["evaluations"]

@@ -15,6 +15,7 @@ from genequorum.errors import InputError
 from genequorum.model.bridge import bridge
 from genequorum.model.frozen import load_model
 from genequorum.model.inputs import NewSamples
+from genequorum.simulate import simulate_cohort
 from genequorum.source.read import read_source
 from genequorum.study.data import CohortSettings, Source
 from genequorum.study.remote import Services
@@ -163,7 +164,7 @@ def test_the_model_holds_no_sample_id_path_or_other_gene(model, reference):
 
 
 def test_other_files_are_neither_models_nor_overwritten(model, reference, tmp_path):
-    (tmp_path / "later.json").write_text(json.dumps(json.loads(model.read_text()) | {"format": 3}))
+    (tmp_path / "later.json").write_text(json.dumps(json.loads(model.read_text()) | {"format": 4}))
     with pytest.raises(InputError, match="Upgrade genequorum"):
         load_model(tmp_path / "later.json")
     with pytest.raises(InputError, match="not a genequorum model"):
@@ -228,3 +229,9 @@ def test_a_model_in_format_1_still_needs_whole_counts_and_can_be_calibrated(tmp_
     new = NewSamples.of(ct, pd.Series("", ct.index), "ct", "")
     calibrated = bridge(model, new, class_numbers(calls, model.classes))
     assert calibrated.predict(ct)["prediction"].equals(calls)
+
+
+def test_a_model_of_format_2_gives_its_calls():
+    formats = ROOT / "tests" / "formats"
+    calls = load_model(formats / "model_2.json").predict(simulate_cohort().counts.iloc[:, -8:])
+    pd.testing.assert_frame_equal(calls, read(formats / "calls_2.tsv"))

@@ -65,7 +65,7 @@ def test_kills_and_interrupts_lose_nothing(tmp_path, reference):
             os.killpg(run.pid, signal.SIGKILL if moment % 4 else signal.SIGINT)
         said = run.communicate(timeout=120)[1]
         assert "src/genequorum" not in said, said  # no traceback of ours
-        if (out / "work" / "comparisons.json").exists():
+        if (out / "work" / "planned.json").exists():
             finished.setdefault("normalise.log", stamps(out)["normalise.log"])
     genequorum("run", study)
     assert headlines(out) == headlines(reference)

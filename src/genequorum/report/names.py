@@ -47,7 +47,6 @@ METRICS = {
     "mae": "Mean absolute error",
 }
 CHANCE = {"classes": 0.5, "survival": 0.5, "value": 0}
-TITLES = {"survival": "Survival", "value": "Measured value"}
 
 
 def metric_name(metric: str) -> str:
@@ -81,8 +80,8 @@ def model_names(result: ComparisonResults) -> dict[str, str]:
 
 
 def title(result: ComparisonResults) -> str:
-    if result.kind in TITLES:
-        return TITLES[result.kind]
+    if result.kind != "classes":
+        return "Survival" if result.kind == "survival" else result.verdict["column"]
     whole = result.comparison == ALL_CLASSES
     return f"All {len(result.classes)} classes" if whole else " v ".join(result.classes)
 

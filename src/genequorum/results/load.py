@@ -17,7 +17,16 @@ TEXT = (
     *("recipe", "comparison", "cohort", "sample", "patient", "confounder", "name", "reason"),
     *("model", "method", "classifier", "variant", "selector", "fitness", "library", "pathway"),
     *("gene", "symbol", "gene_list", "substitutes", "genes_missing", "pathways"),
-    *("panel_genes", "consensus_genes", "leading_edge", "test", "caution", "direction", "list"),
+    *(
+        "panel_genes",
+        "consensus_genes",
+        "leading_edge",
+        "test",
+        "caution",
+        "direction",
+        "list",
+        "column",
+    ),
     *("classes", "class", "in_class", "positive", "truth", "prediction"),
 )
 

@@ -129,6 +129,7 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         "positive": findings.focus,
         "self_normalising": findings.samples.units.shared,
         "outcome": outcome.kind,
+        "column": question.outcome_columns[0],
         "cohorts": len(findings.comparison.cohort_names),
         "cohorts_left_out": findings.leaves_cohorts_out,
     }

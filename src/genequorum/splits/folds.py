@@ -56,7 +56,11 @@ def draw_folds(
 
 
 def cells(outcome: Outcome) -> np.ndarray:
-    """Strata within cohorts."""
+    """Strata within cohorts. A few censored patients need not be in every fold."""
+    if outcome.kind == "survival" and (outcome.strata == 0).sum() < FEWEST_DRAWN * len(
+        set(outcome.cohorts)
+    ):
+        return np.unique(outcome.cohorts, return_inverse=True)[1]
     return np.unique(outcome.cohorts * len(outcome.names) + outcome.strata, return_inverse=True)[1]
 
 

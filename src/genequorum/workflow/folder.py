@@ -14,7 +14,7 @@ from genequorum.errors import InputError
 
 WORK = "work"
 RESOLVED = f"{WORK}/study.json"  # the study as the command line hands it to Snakemake
-PLAN = f"{WORK}/comparisons.json"
+PLAN = f"{WORK}/planned.json"
 LOCK = "genequorum.lock"
 OUTPUTS = (
     "report.html",

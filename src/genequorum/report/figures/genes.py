@@ -88,10 +88,10 @@ def heat_map(result: ComparisonResults) -> Figure | None:
     scaled = standardised(values)[:, np.argsort(labels, kind="stable")]
     figure, (axes,) = panels(size=(8.4, 1.2 + 0.17 * max(len(symbols), 6)))
     image = axes.imshow(scaled, cmap="RdBu_r", vmin=-3, vmax=3, aspect="auto", interpolation="none")
-    sizes = np.bincount(labels)
+    sizes = np.bincount(labels, minlength=len(result.classes))
     for edge in sizes.cumsum()[:-1]:
         axes.axvline(edge - 0.5, color="black", linewidth=1.2)
-    names = [short(name, 14) for name in result.classes]
+    names = [short(name, 14) * bool(size) for name, size in zip(result.classes, sizes, strict=True)]
     axes.set_xticks(sizes.cumsum() - sizes / 2 - 0.5, names, **(SLANTED if len(sizes) > 4 else {}))
     axes.set_yticks(range(len(symbols)), symbols, fontsize=8)
     figure.colorbar(image, label="z-score", fraction=0.03, pad=0.01)
@@ -107,7 +107,7 @@ def box_plots(result: ComparisonResults) -> Figure | None:
     width = 0.8 / count
     for label in range(count):
         # Drawn as a few collections: Axes.boxplot makes seven artists for each box.
-        own = values[:, labels == label]
+        own = values[:, labels == label] if label in labels else values * np.nan
         low, first, median, third, high = np.percentile(own, [5, 25, 50, 75, 95], axis=1)
         places = np.arange(len(symbols)) - 0.4 + width * (label + 0.5)
         axes.vlines(places, low, high, color=GREY, linewidth=0.8, zorder=0)

@@ -12,6 +12,7 @@ from genequorum.report.figures.style import (
     line,
     panels,
     scatter_classes,
+    short,
 )
 from genequorum.results.load import ComparisonResults
 
@@ -39,7 +40,7 @@ def kaplan_meier(result: ComparisonResults) -> Figure | None:
             below.text(tick, index, str(count), ha="center", va="center", color=colour(index))
     legend(axes, lines, names, loc="upper right")
     axes.set(ylabel="Survival", ylim=(0, 1.03), xticks=ticks, title="Held-out risk groups")
-    axes.set(xlabel="Time", xlim=(-0.05 * end, 1.03 * end))
+    axes.set(xlabel=f"Time ({short(result.verdict['column'])})", xlim=(-0.05 * end, 1.03 * end))
     axes.tick_params(labelbottom=True)
     below.set_yticks(range(len(names)), [name.split()[0] for name in names])
     below.set(ylim=(len(names) - 0.5, -0.5), frame_on=False)
@@ -78,5 +79,9 @@ def predicted_against_observed(result: ComparisonResults) -> Figure | None:
     axes.axline((table["truth"].mean(),) * 2, slope=1, color=GREY, linewidth=0.6)
     if len(names) > 1:
         legend(figure, dots, names, loc="outside lower center", ncols=2)
-    axes.set(xlabel="Observed", ylabel="Predicted", title="The panel, held-out")
+    axes.set(
+        xlabel=f"Observed {short(result.verdict['column'])}",
+        ylabel="Predicted",
+        title="The panel, held-out",
+    )
     return figure
