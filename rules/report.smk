@@ -1,7 +1,7 @@
 # Enrich, draw, gather the tables and write the report.
 
 
-# Pathways, by over-representation and by rank. Only this step waits for a gene-set library.
+# Pathways, by over-representation and by rank. No other analysis waits for their libraries.
 rule enrich:
     input:
         results=f"{UNIT}/results",
@@ -28,6 +28,28 @@ rule enrich:
         code=code("enrich"),
     script:
         "../scripts/enrich.py"
+
+
+rule gather_pathways:
+    input:
+        each_unit(f"{UNIT}/pathways"),
+    output:
+        layout.table_paths(layout.OF_PATHWAYS),
+        about=layout.ABOUT_GENE_SETS,
+    log:
+        "work/logs/gather_pathways.log",
+    benchmark:
+        "work/times/gather_pathways.tsv"
+    priority: AFTER_SEARCHES
+    conda:
+        PYTHON
+    threads: share("light")
+    resources:
+        **needs("light"),
+    params:
+        code=code("gather_pathways"),
+    script:
+        "../scripts/gather_pathways.py"
 
 
 rule describe_cohort:
@@ -112,7 +134,6 @@ rule gather:
         cohort="work/cohort/cohort.json",
         plan=PLAN,
         normalisation=rules.normalise.output.record,
-        pathways=each_unit(f"{UNIT}/pathways") if PATHWAYS else [],
     output:
         [
             (
@@ -127,7 +148,6 @@ rule gather:
             )
             for name, path in zip(GATHERED, layout.table_paths(GATHERED))
         ],
-        PATHWAYS,
         NOT_FOUND,
         about=layout.ABOUT,
     log:
@@ -152,6 +172,7 @@ rule gather:
 rule workbook:
     input:
         rules.gather.output,
+        PATHWAYS,
     output:
         "results.xlsx",
     log:
@@ -172,6 +193,7 @@ rule workbook:
 rule report:
     input:
         rules.gather.output,
+        PATHWAYS,
         "figures/cohort",
         each_unit("figures/recipes/{recipe}/{comparison}"),
         each_unit("models/{recipe}/{comparison}.json", held_out=True),

@@ -6,24 +6,19 @@ import pandas as pd
 
 from genequorum.artifacts import read_json, write_json
 from genequorum.results.gather import gather
-from genequorum.results.layout import OF_PATHWAYS
 from genequorum.results.load import write_tables
 from genequorum.workflow.ownership import remove_outdated
 
 with job(snakemake):
     files, params, out = snakemake.input, snakemake.params, Path()
     write_tables(out, gather(files.results, params.gathered))
-    write_tables(out, gather(files.pathways, OF_PATHWAYS))
     absent = read_json(files.plan)["not_found"].items()
     rows = [(recipe, key, gene) for recipe, own in absent for key in own for gene in own[key]]
     write_tables(out, {"genes_not_found": pd.DataFrame(rows, columns=["recipe", "list", "gene"])})
     about = {
         "cohort": read_json(files.cohort),
         "normalisation": read_json(files.normalisation),
-        "enrichment": [],
-        "missing_gene_sets": {},
     }
-    about |= read_json(Path(files.pathways[0], "about.json")) if files.pathways else {}
     write_json(snakemake.output.about, about)
     units = ["/".join(Path(folder).parts[-3:-1]) for folder in files.results]
     remove_outdated(out, params.tables, units, params.frozen)

@@ -18,8 +18,8 @@ GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_librarie
 
 def gene_sets_to_retry():
     """As a target, the download runs again, and so does all that follows from it."""
-    about = Path(layout.ABOUT)
-    return GENE_SETS if about.exists() and read_json(about).get("missing_gene_sets") else []
+    about = Path(layout.ABOUT_GENE_SETS)
+    return GENE_SETS if about.exists() and read_json(about)["missing_gene_sets"] else []
 
 
 def entries_of(wildcards):

@@ -39,7 +39,9 @@ TRAINING, EXTERNAL, QUESTION = STUDY.training(), STUDY.external(), STUDY.questio
 GATHERED = [*layout.BY_COMPARISON, *["validation"] * bool(EXTERNAL)]
 GATHERED += layout.OF_SURVIVAL * (QUESTION.kind == "survival")
 NOT_FOUND = layout.table_paths(["genes_not_found"])
-PATHWAYS = layout.table_paths(layout.OF_PATHWAYS) * bool(STUDY.enrichment.gene_sets)
+PATHWAYS = [*layout.table_paths(layout.OF_PATHWAYS), layout.ABOUT_GENE_SETS] * bool(
+    STUDY.enrichment.gene_sets
+)
 TABLES = [
     *layout.table_paths([*GATHERED, *layout.OF_THE_COHORT]),
     *PATHWAYS,

@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from genequorum import PanelClassifier, SearchSelector
+from genequorum import PanelClassifier, PanelRegressor, SearchSelector
 from genequorum.cohort.read import read_cohort
 from genequorum.normalise.run import normalise
 from genequorum.study.data import CohortSettings, NormaliseSettings, Source
@@ -20,7 +20,9 @@ from genequorum.study.remote import Services
 QUICK = {"selectors": ("ga", "de"), "fitness": ("nb", "knn"), "evaluations": 60}
 
 
-@parametrize_with_checks([PanelClassifier(**QUICK), SearchSelector(**QUICK)])
+@parametrize_with_checks(
+    [PanelClassifier(**QUICK), SearchSelector(**QUICK), PanelRegressor(**QUICK | {"fitness": None})]
+)
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

@@ -142,3 +142,13 @@ def test_merged_series_and_batches_are_cohorts(tmp_path):
         assert (
             own.folds.tolist() == [own.outcome.cohorts.tolist()] == [[0] * 12 + [1] * 12 + [2] * 12]
         )
+
+
+def test_half_of_a_cohort_can_be_shared_and_so_can_all_of_it(tmp_path):
+    entries = save_cohorts(tmp_path)
+    for name, start in (("seq", 0), ("array", 20)):
+        ids = [f"P{start + at}" for at in range(40)]
+        change(tmp_path / f"{name}_samples.tsv", lambda own, ids=ids: own.assign(patient=ids))
+    cohort = joined(tmp_path, cohorts=entries | {"copy": entries["more"]})[0]
+    assert cohort.samples["cohort"].value_counts().to_dict() == {"seq": 40, "more": 40, "array": 20}
+    assert cohort.dropped["cohort"].value_counts().to_dict() == {"copy": 40, "array": 20}

@@ -21,8 +21,8 @@ def test_a_run_ends_without_a_dead_library_and_a_rerun_adds_it(tmp_path, server)
     )
     sets, out = (tmp_path / "gene_sets.gmt").read_bytes(), tmp_path / "results"
     server.add_gene_sets(reactome=sets, hallmark=sets)
-    # The host answers only once the searches are scored, and one core must do for both.
-    server.apis["/hallmark"] = lambda *_: server.wait_for(out / "models/panel") and None
+    # The host answers only once the main tables are written, and one core must do for both.
+    server.apis["/hallmark"] = lambda *_: server.wait_for(out / "metrics.tsv") and None
     assert "without hallmark" in genequorum("run", study, "--cores", 1)
     assert "Pathways were tested without hallmark" in (out / "report.html").read_text()
     assert set(load_results(out).ranked_enrichment["library"]) == {"reactome"}
@@ -30,7 +30,7 @@ def test_a_run_ends_without_a_dead_library_and_a_rerun_adds_it(tmp_path, server)
     before = stamps(out)
     del server.apis["/hallmark"]
     assert "without hallmark" not in snakemake("--cores", 2, "--configfile", study)
-    assert rules_run(out, before) == {"download", "enrich", "gather", "workbook", "report"}
+    assert rules_run(out, before) == {"download", "enrich", "gather_pathways", "workbook", "report"}
     assert "tested without" not in (out / "report.html").read_text()
     assert set(load_results(out).ranked_enrichment["library"]) == {"reactome", "hallmark"}
     before = stamps(out)

@@ -25,21 +25,20 @@ def by_series(cohort: Cohort, prefix: str) -> dict[str, Cohort]:
     return parts
 
 
-def without_repeats(parts: Mapping[str, Cohort]) -> dict[str, Cohort]:
-    """A patient stays in the first cohort that has them."""
+def without_repeats(parts: Mapping[str, Cohort]) -> tuple[dict[str, Cohort], pd.DataFrame]:
+    """A patient stays in the first cohort that has them. The table has all who were left out."""
     kept: dict[str, Cohort] = {}
+    dropped = []
     for name, part in parts.items():
         for earlier, known in kept.items():
-            if (seen := seen_before(part, known)).all():
-                raise InputError(
-                    f"Every patient of cohort {name!r} is in {earlier!r} too. Leave one out."
-                )
-            if seen.any():
+            if len(part.samples) and (seen := seen_before(part, known)).any():
                 reason = f"the same patient is in cohort {earlier}"
                 gone = pd.DataFrame({"sample": part.samples.index[seen], "reason": reason})
                 part = replace(part.take(~seen), dropped=pd.concat([part.dropped, gone]))
-        kept[name] = part
-    return kept
+        if len(part.samples):
+            kept[name] = part
+        dropped.append(part.dropped.assign(cohort=name))
+    return kept, pd.concat(dropped)
 
 
 def shared_classes(parts: Mapping[str, Cohort], declared: list[str]) -> dict[str, str]:
@@ -56,7 +55,7 @@ def shared_classes(parts: Mapping[str, Cohort], declared: list[str]) -> dict[str
             raise InputError(f"In cohort {name!r}, {found}. {ONE_CLASS}")
     for name, own in held.items():
         others = set().union(*(keys for other, keys in held.items() if other != name))
-        if len(own & others) < 2:
+        if others and len(own & others) < 2:
             raise InputError(
                 f"Cohort {name!r} has the classes {listed(parts[name].classes, 6)}, and the others "
                 f"have {listed(sorted(first[one] for one in others), 6)}. Give them the same names "
@@ -70,7 +69,7 @@ def shared_classes(parts: Mapping[str, Cohort], declared: list[str]) -> dict[str
 
 def join_cohorts(parts: Mapping[str, Cohort], settings: CohortSettings) -> Cohort:
     """`settings` are the first cohort's."""
-    parts, first = without_repeats(parts), next(iter(parts.values()))
+    (parts, dropped), first = without_repeats(parts), next(iter(parts.values()))
     spelling = {name: name for name in first.classes}
     if settings.label:
         spelling = shared_classes(parts, list(settings.classes or []))
@@ -104,7 +103,7 @@ def join_cohorts(parts: Mapping[str, Cohort], settings: CohortSettings) -> Cohor
         genes=first.genes[:0],
         samples=samples,
         columns=pd.concat(columns).fillna("").set_axis(samples.index),
-        dropped=pd.concat([own.dropped.assign(cohort=name) for name, own in parts.items()]),
+        dropped=dropped,
         classes=list(dict.fromkeys(spelling.values())),
         notes=[f"{name}: {note}" for name, own in parts.items() for note in own.notes],
         provenance={

@@ -11,6 +11,7 @@ from genequorum.source.gene_ids import locate_genes
 from genequorum.source.scale import MANY_FEATURES, detect_scale
 
 ACCESSION = r"GSM\d+|[SED]RR\d+"  # unlike `S1`, these name one sample the world over
+MOSTLY = 0.8
 COMPARED_GENES = 2000
 SAME_PROFILE, CLEAR_GAP = 0.7, 0.25  # a correlation, and its lead over the next best
 
@@ -43,15 +44,26 @@ def same_profiles(new: np.ndarray, known: np.ndarray) -> np.ndarray:
     return copies | ((best > SAME_PROFILE) & (best > np.maximum(second, rival) + CLEAR_GAP))
 
 
+def shared_patients(*tables: pd.DataFrame) -> pd.Index:
+    """The ids in both tables, unless two studies seem to have chosen them independently."""
+    first, second = (
+        own["class"].map(name_key).groupby(own["patient"].map(name_key)).min() for own in tables
+    )
+    common = first.index.intersection(second.index)
+    # Two studies that each count from 1 share nearly all their ids, and none of their patients.
+    if len(common) >= MOSTLY * min(len(first), len(second)):
+        return common[:0]
+    declared = all((own["patient"] != own.index).mean() > 0.5 for own in tables)
+    agreeing = (first[common] == second[common]).mean() >= MOSTLY
+    return common[(declared | agreeing) & ((declared & agreeing) | ~common.str.isdigit())]
+
+
 def seen_before(new: Cohort, known: Cohort) -> np.ndarray:
     """The samples of `new` whose patient is in `known`, by an id or by a sample's values."""
     ids = set(public_ids(known).explode().dropna())
     seen = public_ids(new).map(lambda own: not ids.isdisjoint(own)).to_numpy(bool)
-    ours, theirs = (own.samples["patient"].map(name_key) for own in (new, known))
-    common = set(ours) & set(theirs)
-    # Two studies that each count from 1 share most of their ids, and none of their patients.
-    if 2 * len(common) < min(ours.nunique(), theirs.nunique()):
-        seen = seen | (ours.isin(common) & ~ours.str.isdigit()).to_numpy()
+    ours = new.samples["patient"].map(name_key)
+    seen = seen | ours.isin(shared_patients(new.samples, known.samples)).to_numpy()
     genes, others = known.genes, new.genes
     rows = locate_genes(genes.index, genes["symbol"], others.index, others["symbol"])
     if len(found := np.flatnonzero(rows >= 0)):

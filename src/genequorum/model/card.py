@@ -85,6 +85,17 @@ def scores_text(scores: dict[str, Score]) -> str:
     )
 
 
+def cohorts_text(model: FrozenModel) -> list[str]:
+    if len(names := model.provenance.get("cohorts", [])) < 2:
+        return []
+    unit = (
+        "cohorts that were left out"
+        if model.provenance["cohorts_left_out"]
+        else "their held-out patients"
+    )
+    return [f"The training cohorts were {', '.join(names)}. The scores are means over {unit}."]
+
+
 def combined_text(own: Combined) -> str:
     needed = (
         f"{name} ({', '.join(kinds) or 'a number'})" for name, kinds in own.covariates.items()
@@ -180,6 +191,7 @@ def write_card(model: FrozenModel) -> list[str]:
         f"Verdict: {model.verdict}. {model.verdict_sentence}",
         *cautions(model),
         f"Held-out scores, with 95% intervals: {scores_text(model.held_out)}.",
+        *cohorts_text(model),
         *([bridging_text(model.bridging)] if model.bridging else []),
         *decision_text(model),
         input_text(model),

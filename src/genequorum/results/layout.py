@@ -22,7 +22,7 @@ TABLES = (
     "genes_not_found",
     *PLOTTED,
 )
-ABOUT = "tables/about.json"
+ABOUT, ABOUT_GENE_SETS = "tables/about.json", "tables/gene_sets.json"
 
 
 def table_paths(names: Iterable[str]) -> list[str]:

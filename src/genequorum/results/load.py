@@ -10,7 +10,7 @@ import pandas as pd
 
 from genequorum.artifacts import read_json, write_tsv
 from genequorum.errors import InputError
-from genequorum.results.layout import ABOUT, TABLES, table_paths
+from genequorum.results.layout import ABOUT, ABOUT_GENE_SETS, TABLES, table_paths
 
 # These stay text even where a gene, a class or a sample is called `NA` or `01`.
 TEXT = (
@@ -78,7 +78,9 @@ class Results:
     @cached_property
     def about(self) -> dict[str, Any]:
         """How the cohort was read and normalised, with notes, releases and checksums."""
-        return read_json(self.folder / ABOUT)
+        path = self.folder / ABOUT_GENE_SETS
+        none: dict[str, Any] = {"enrichment": [], "missing_gene_sets": {}}
+        return none | read_json(self.folder / ABOUT) | (read_json(path) if path.exists() else {})
 
     @cached_property
     def comparisons(self) -> list["ComparisonResults"]:

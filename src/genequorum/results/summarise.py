@@ -84,6 +84,8 @@ class Context:
             "provenance": {
                 "seed": self.study_seed,
                 "recipe": self.recipe,
+                "cohorts": findings.sample_table["cohort"].unique().tolist(),
+                "cohorts_left_out": findings.leaves_cohorts_out,
                 "settings": findings.recipe.model_dump(mode="json", include=sections),
                 "versions": record["versions"],
             },
@@ -118,7 +120,9 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         from genequorum.results.survival import survival_tables  # statsmodels is slow to import
 
         covariates = findings.samples.with_features(encode(given, coding)).values
-        ratios, curves = survival_tables(findings.predictions.get("held_out"), covariates)
+        ratios, curves = survival_tables(
+            findings.predictions.get("held_out"), covariates, findings.sample_table["cohort"]
+        )
         tables |= curves | {"metrics": with_panel_rows(tables["metrics"], ratios)}
     verdict = context.verdict(findings, tables["metrics"])
     record = read_json(context.normalised / "normalisation.json")

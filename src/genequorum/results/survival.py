@@ -14,7 +14,17 @@ from genequorum.scored.horizons import kaplan_meier
 from genequorum.scored.survival import Survival
 from genequorum.splits.scaling import standardised
 
-CURVE_COLUMNS = ["risk_group", "time", "survival", "low", "high", "at_risk", "events", "censored"]
+CURVE_COLUMNS = [
+    "cohort",
+    "risk_group",
+    "time",
+    "survival",
+    "low",
+    "high",
+    "at_risk",
+    "events",
+    "censored",
+]
 CALIBRATION_COLUMNS = ["horizon", "predicted", "observed", "low", "high", "samples"]
 RATIO_COLUMNS = ["metric", "value", "low", "high"]
 
@@ -57,17 +67,19 @@ def estimates(outcome: Survival, times: np.ndarray) -> list[np.ndarray]:
     return [own.evaluate(times) for own in (curve, bounds.low, bounds.high)]
 
 
-def survival_curves(predictions: Predictions, outcome: Survival) -> pd.DataFrame:
-    """Of the first repeat, in which each patient was held out once."""
+def survival_curves(
+    predictions: Predictions, outcome: Survival, cohorts: pd.Series
+) -> pd.DataFrame:
+    """Of the first repeat, in which each patient was held out once. Cohorts are kept apart."""
     groups, curves = predictions.of(PANEL).decisions[0], []
-    for group in np.unique(groups):
-        own = outcome.take(np.flatnonzero(groups == group))
+    for (cohort, group), members in sorted(cohorts.groupby([cohorts, groups]).indices.items()):
+        own = outcome.take(members)
         times, place = np.unique(own.times, return_inverse=True)
         leaving, events = np.bincount(place), np.bincount(place, own.events).astype(int)
         columns = (*estimates(own, times), leaving[::-1].cumsum()[::-1], events, leaving - events)
         curves.append(
             pd.DataFrame(
-                dict(zip(CURVE_COLUMNS, (RISK_GROUPS[group], times, *columns), strict=True))
+                dict(zip(CURVE_COLUMNS, (cohort, RISK_GROUPS[group], times, *columns), strict=True))
             )
         )
     return pd.concat(curves)
@@ -88,7 +100,7 @@ def survival_calibration(predictions: Predictions, outcome: Survival) -> pd.Data
 
 
 def survival_tables(
-    predictions: Predictions | None, covariates: np.ndarray
+    predictions: Predictions | None, covariates: np.ndarray, cohorts: pd.Series
 ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
     """Rows for the metrics, and further tables. Without held-out predictions, all are empty."""
     ratios, curves, calibration = (
@@ -97,7 +109,7 @@ def survival_tables(
     if predictions and isinstance(outcome := predictions.outcome, Survival):
         ratios, curves = (
             hazard_ratios(predictions, outcome, covariates),
-            survival_curves(predictions, outcome),
+            survival_curves(predictions, outcome, cohorts),
         )
         calibration = survival_calibration(predictions, outcome)
     return ratios, {"survival_curves": curves, "survival_calibration": calibration}

@@ -32,6 +32,7 @@ TIMEOUT = (15, 120)
 # The GDC and GEO both answer 403 for open files now and then.
 PASSING = (403, 408, 429)
 LONGEST_WAIT = 1800  # seconds; a server that asks for more is as good as down
+PATIENCE = 300  # seconds in failed requests, so that a server that hangs does not get every try
 ANNOUNCED_WAIT = 8
 Key = TypeVar("Key")
 
@@ -68,10 +69,14 @@ def retried(action: Callable[[], Any], what: str, services: Services) -> Any:
         if state.upcoming_sleep >= ANNOUNCED_WAIT:
             print(f"{what} failed. Next try in {state.upcoming_sleep:.0f} s.", file=sys.stderr)
 
+    def in_vain(state: RetryCallState) -> bool:
+        unanswered = (state.seconds_since_start or 0) - state.idle_for > PATIENCE
+        return (unanswered and state.attempt_number > 2) or asked_for(state) > LONGEST_WAIT
+
     spent = stop_after_attempt(services.attempts)
     retrying = Retrying(
         retry=retry_if_exception_type(failures),
-        stop=lambda state: spent(state) or asked_for(state) > LONGEST_WAIT,
+        stop=lambda state: spent(state) or in_vain(state),
         wait=lambda state: max(doubling(state), asked_for(state)),
         before_sleep=announce,
         reraise=True,

@@ -1,9 +1,12 @@
 """Figures of survival and of measured values."""
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from genequorum.model.predict import RISK_GROUPS
 from genequorum.report.figures.style import (
     GREY,
     MARKERS,
@@ -16,16 +19,33 @@ from genequorum.report.figures.style import (
 )
 from genequorum.results.load import ComparisonResults
 
+MOST_COHORTS = 8
+
 
 def kaplan_meier(result: ComparisonResults) -> Figure | None:
     if result.kind != "survival" or (table := result.table("survival_curves")).empty:
         return None
-    figure = Figure(figsize=(5.6, 4.3), layout="constrained")
-    axes, below = figure.subplots(2, sharex=True, height_ratios=(5, 1))
+    cohorts = list(table.groupby("cohort"))[:MOST_COHORTS]
+    columns = min(len(cohorts), 2)
+    rows = -(-len(cohorts) // columns)
+    figure = Figure(figsize=(5.4 * columns, 4.2 * rows), layout="constrained")
+    grid = figure.add_gridspec(2 * rows, columns, height_ratios=(5, 1) * rows)
+    for at, (name, own) in enumerate(cohorts):
+        axes = figure.add_subplot(grid[at // columns * 2, at % columns])
+        draw_curves(
+            axes, figure.add_subplot(grid[at // columns * 2 + 1, at % columns], sharex=axes), own
+        )
+        title = "Held-out risk groups" + f": {short(name, 30)}" * (len(cohorts) > 1)
+        axes.set(title=title, xlabel=f"Time ({short(result.verdict['column'])})")
+    return figure
+
+
+def draw_curves(axes: Axes, below: Axes, table: pd.DataFrame) -> None:
     end = table["time"].max()
     ticks = [at for at in MaxNLocator(7).tick_values(0, end) if 0 <= at <= end]
     lines, names = [], []
-    for index, (group, own) in enumerate(table.groupby("risk_group", sort=False)):
+    for group, own in table.groupby("risk_group", sort=False):
+        index = RISK_GROUPS.index(group)
         steps = (np.append(0, own["time"]), np.append(1, own["survival"]))
         lines += axes.step(*steps, where="post", **line(index))
         axes.fill_between(
@@ -39,14 +59,12 @@ def kaplan_meier(result: ComparisonResults) -> Figure | None:
         ):
             below.text(tick, index, str(count), ha="center", va="center", color=colour(index))
     legend(axes, lines, names, loc="upper right")
-    axes.set(ylabel="Survival", ylim=(0, 1.03), xticks=ticks, title="Held-out risk groups")
-    axes.set(xlabel=f"Time ({short(result.verdict['column'])})", xlim=(-0.05 * end, 1.03 * end))
-    axes.tick_params(labelbottom=True)
-    below.set_yticks(range(len(names)), [name.split()[0] for name in names])
-    below.set(ylim=(len(names) - 0.5, -0.5), frame_on=False)
+    axes.set(ylabel="Survival", ylim=(0, 1.03), xticks=ticks)
+    axes.set_xlim(-0.05 * end, 1.03 * end)
+    below.set_yticks(range(2), RISK_GROUPS)
+    below.set(ylim=(1.5, -0.5), frame_on=False)
     below.set_title("Numbers at risk", loc="left", fontsize=8.5)
     below.tick_params(length=0, labelbottom=False)
-    return figure
 
 
 def survival_calibration(result: ComparisonResults) -> Figure | None:
