@@ -41,7 +41,8 @@ class Gdc:
     """Mount with `server.apis["/gdc/"] = Gdc(...)`.
 
     `counts` is genes x aliquot barcodes. `samples` is indexed by barcode and has `sample_type`,
-    and optionally `stage`, `is_ffpe`, `sex` and `age`. `genes` has `symbol` and `gene_type`.
+    and optionally `stage`, `is_ffpe`, `sex`, `age`, `os_event` and `os_days`. `genes` has
+    `symbol` and `gene_type`.
     """
 
     def __init__(self, counts, samples, genes, project="TCGA-LUAD"):
@@ -90,11 +91,19 @@ class Gdc:
         if row.get("stage"):
             primary["ajcc_pathologic_stage"] = row["stage"]
         age = int(float(row["age"])) if row.get("age") else None
+        demographic = {"sex_at_birth": row.get("sex") or None, "age_at_index": age}
+        status = {"1": "Dead", "0": "Alive"}.get(row.get("os_event"), "Not Reported")
+        days = int(float(row["os_days"])) if row.get("os_days") else None
+        # As in today's API, the last contact is among the follow-ups, in no order.
+        primary["days_to_last_follow_up"] = None
+        visits = [] if days is None else [days - 30, days - 7 * (status == "Dead"), None, days - 90]
+        death = {"days_to_death": days} if status == "Dead" else {}
         return {
             "id": named_uuid("case", patient),
             "submitter_id": patient,
             "diagnoses": [earlier, primary],
-            "demographic": {"sex_at_birth": row.get("sex") or None, "age_at_index": age},
+            "demographic": demographic | {"vital_status": status} | death,
+            "follow_ups": [{"days_to_follow_up": day} for day in visits],
         }
 
     def __call__(self, path, parameters):
@@ -108,7 +117,9 @@ class Gdc:
             return self.page([{"id": self.project, "project_id": self.project, "name": ""}], {})
         if endpoint == "data":
             return self.data([name] if name else np.ravel(parameters["ids"]).tolist())
-        hits = {"files": list(self.files.values()), "cases": self.cases}.get(endpoint)
+        hidden = {"follow_ups"} - set(str(parameters.get("expand")).split(","))
+        cases = [{key: case[key] for key in case if key not in hidden} for case in self.cases]
+        hits = {"files": list(self.files.values()), "cases": cases}.get(endpoint)
         ours = self.project in json.dumps(parameters.get("filters"))
         return None if hits is None else self.page(hits if ours else [], parameters)
 

@@ -18,6 +18,8 @@ SAMPLES = pd.DataFrame(
     ],
     columns=["barcode", "sample_type", "stage", "is_ffpe", "sex", "age"],
 ).set_index("barcode")
+SAMPLES["os_event"] = ["0"] * 4 + ["1", "1", "", "1"]
+SAMPLES["os_days"] = ["1523"] * 4 + ["303", "303", "", ""]
 IDS = [f"ENSG{number:011}.2" for number in range(30)] + ["ENSG00000000001.2_PAR_Y"]
 GENES = pd.DataFrame(
     {"symbol": ["NA", *(f"G{n}" for n in range(30))], "gene_type": "protein_coding"}, index=IDS

@@ -172,7 +172,7 @@ def test_real_clinical_tables_of_each_generation(shared):
         return clinical.describe_patients(diagnoses, field)[0]["stage"].map(clinical.stage_group)
 
     old, new = stages("lusc_clinical_flat.2020.tsv.gz"), stages("lusc_clinical_flat.2021.tsv.gz")
-    assert len(new) == 504
+    assert (len(old), len(new)) == (135, 504)
     assert (new != "").sum() == 500
     assert old.equals(new[old.index])
     assert old.equals(stages("lusc_clinical_flat.2020.tsv.gz", "tumor_stage"))

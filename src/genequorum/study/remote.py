@@ -34,6 +34,12 @@ PORTAL_NAMES = {
 }
 
 
+def follow_up_beside(clinical: Path) -> list[Path]:
+    """The follow_up.tsv that was unpacked with a clinical.tsv, if any."""
+    visits = clinical.with_name(clinical.name.replace("clinical.tsv", "follow_up.tsv"))
+    return [visits] if visits != clinical and visits.is_file() else []
+
+
 def _listed(value: Any) -> Any:
     if value is None:
         return []
@@ -168,7 +174,9 @@ class GdcSource(Settings):
         )
 
     def local_files(self) -> list[Path]:
-        return self.count_files() + [p for kind in PORTAL_NAMES for p in self.portal_files(kind)]
+        tables = [path for kind in PORTAL_NAMES for path in self.portal_files(kind)]
+        visits = [own for path in self.portal_files("clinical") for own in follow_up_beside(path)]
+        return self.count_files() + tables + visits
 
 
 class GeoSource(Settings):

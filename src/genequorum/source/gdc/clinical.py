@@ -1,4 +1,4 @@
-"""Each patient's stage, sex and age, from the API or any generation of clinical table."""
+"""Each patient's stage, sex, age and survival, from the API or any generation of clinical table."""
 
 import re
 import tarfile
@@ -10,8 +10,9 @@ import pandas as pd
 
 from genequorum.errors import InputError
 from genequorum.names import UNKNOWN, name_key, require_name
-from genequorum.source.packing import DAMAGED, unreadable
+from genequorum.source.packing import DAMAGED, read_unpacked, unreadable
 from genequorum.source.tables import read_text_table
+from genequorum.study.remote import follow_up_beside
 
 STAGE_FIELDS = [
     "ajcc_pathologic_stage",
@@ -24,6 +25,9 @@ STAGE_FIELDS = [
 ]
 PATIENT_COLUMNS = ["cases.submitter_id", "case_submitter_id", "submitter_id"]
 PRIMARY = "diagnosis_is_primary_disease"
+VISIT = "days_to_follow_up"
+LAST_SEEN = ["days_to_last_follow_up", VISIT]
+"""Projects keep the last contact in a diagnosis, among the follow-ups, or in both."""
 STAGE = re.compile(r"(?:stage\s*)?(IV|III|II|I)(?:[ABC]\d?)?", re.IGNORECASE)
 
 
@@ -41,42 +45,70 @@ def diagnoses_of_cases(cases: list[dict[str, Any]]) -> pd.DataFrame:
         for diagnosis in case.get("diagnoses") or [{}]
     ]
     text = [{key: str(value) for key, value in row.items() if value is not None} for row in rows]
-    return pd.DataFrame(text or {"patient": []})
+    visits = [
+        (case["submitter_id"], visit.get(VISIT))
+        for case in cases
+        for visit in case.get("follow_ups") or []
+    ]
+    diagnoses = pd.DataFrame(text or {"patient": []})
+    return _with_last_visit(diagnoses, pd.DataFrame(visits, columns=["patient", VISIT]))
 
 
 def read_clinical(path: Path) -> pd.DataFrame:
-    """clinical.tsv, or the archive that the portal wraps it in."""
+    """clinical.tsv with any follow_up.tsv beside it, or the archive that holds them."""
     if not re.search(r"\.(tar|tar\.gz|tgz)$", path.name):
-        return _diagnoses(read_text_table(path), path)
+        return _with_follow_up(path, path)
     with TemporaryDirectory() as folder:
-        table = Path(folder, "clinical.tsv")
         try:
             with tarfile.open(path) as archive:
                 for member in archive:
-                    if Path(member.name).name == table.name and (
+                    name = Path(member.name).name
+                    if name in ("clinical.tsv", "follow_up.tsv") and (
                         file := archive.extractfile(member)
                     ):
-                        table.write_bytes(file.read())
+                        Path(folder, name).write_bytes(file.read())
         except DAMAGED as error:
             raise unreadable(path, error) from None
-        if not table.exists():
+        if not (table := Path(folder, "clinical.tsv")).exists():
             raise InputError(f"{path} holds no clinical.tsv. Download the cart's Clinical: TSV.")
-        return _diagnoses(read_text_table(table), path)
+        return _with_follow_up(table, path)
+
+
+def _with_follow_up(table: Path, origin: Path) -> pd.DataFrame:
+    diagnoses = _diagnoses(read_text_table(table), origin)
+    for visits in follow_up_beside(table):
+        # A project without follow-ups gets a file that holds only the header.
+        if b"\n" in read_unpacked(visits).strip():
+            diagnoses = _with_last_visit(diagnoses, _diagnoses(read_text_table(visits), visits))
+    return diagnoses
+
+
+def _with_last_visit(diagnoses: pd.DataFrame, visits: pd.DataFrame) -> pd.DataFrame:
+    return diagnoses.assign(**{VISIT: diagnoses["patient"].map(_latest(visits, [VISIT]))})
+
+
+def _latest(rows: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """Each patient's largest number of days in these columns, as text."""
+    days = rows.reindex(columns=columns).apply(pd.to_numeric, errors="coerce").max(axis="columns")
+    return days.groupby(rows["patient"]).max().dropna().map("{:.10g}".format).astype(object)
 
 
 def _diagnoses(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    patient = next((name for name in PATIENT_COLUMNS if name in table), None)
+    # The 2020 layout has a case_submitter_id too, but leaves it empty.
+    filled = (name for name in PATIENT_COLUMNS if name in table and set(table[name]) - UNKNOWN)
+    patient = next(filled, None)
     if not patient:
         raise InputError(
             f"{path} is not a GDC clinical table: it has none of the columns "
             f"{', '.join(PATIENT_COLUMNS)}. In the portal's cart, download Clinical: TSV."
         )
-    plain = table.rename(columns=lambda name: re.sub(r"^(diagnoses|demographic)\.", "", name))
+    entity = re.compile(r"^(diagnoses|demographic|follow_ups)\.")
+    plain = table.rename(columns=lambda name: entity.sub("", name))
     return plain.loc[:, ~plain.columns.duplicated()].assign(patient=table[patient])
 
 
 def describe_patients(diagnoses: pd.DataFrame, field: str | None) -> tuple[pd.DataFrame, str]:
-    """`stage`, `sex` and `age` for each patient, and the field that gave the stage."""
+    """Each patient's `stage sex age os_time os_event`, and the field that gave the stage."""
     diagnoses = diagnoses.fillna("")
     primary = diagnoses
     if PRIMARY in diagnoses:
@@ -95,8 +127,17 @@ def describe_patients(diagnoses: pd.DataFrame, field: str | None) -> tuple[pd.Da
         "stage": _agreed(primary, field),
         "sex": sex,
         "age": _agreed(diagnoses, "age_at_index"),
+        **_overall_survival(diagnoses),
     }
     return pd.DataFrame(columns).fillna(""), field
+
+
+def _overall_survival(diagnoses: pd.DataFrame) -> dict[str, pd.Series]:
+    """Days to death, or to the last contact with a living patient."""
+    event = _agreed(diagnoses, "vital_status").map(name_key).map({"dead": "1", "alive": "0"})
+    died = _latest(diagnoses, ["days_to_death"]).reindex(event.index)
+    last_seen = _latest(diagnoses, LAST_SEEN).reindex(event.index)
+    return {"os_time": died.where(event == "1", last_seen.where(event == "0")), "os_event": event}
 
 
 def _agreed(rows: pd.DataFrame, column: str) -> pd.Series:

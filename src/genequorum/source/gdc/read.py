@@ -33,6 +33,7 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
     ids = _sample_ids(files)
     wanted = {file.name: file for file in of_wanted_types(files, source)}
     samples, notes = _sample_table(ids, source, listing)
+    notes += listing.get("warnings", [])
 
     seen: dict[str, str] = {}
     if source.folder:
@@ -97,7 +98,7 @@ def _sample_table(
         )
     samples = samples.join(patients, on="patient").fillna("")
     normal = samples["sample_type"].str.contains("normal", case=False)
-    samples["stage"] = samples["stage"].mask(normal, "")
+    samples.loc[normal, ["stage", "os_time", "os_event"]] = ""
     samples.insert(
         5, "stage_group", samples["stage"].map(clinical.stage_group).mask(normal, "Normal")
     )
