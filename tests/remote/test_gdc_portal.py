@@ -120,10 +120,34 @@ def test_a_cut_off_count_file_is_refused(cart, services, describe, message):
 @pytest.mark.parametrize(
     ("stage", "group"),
     [("Stage IA", "I"), ("stage ib", "I"), ("IIIC", "III"), ("Stage IIA2", "II"), ("IVB", "IV")]
+    + [(f"Stage {stage}", "III") for stage in ("IIID", "IIIAi", "IIIAii", "IIIA1ii")]
     + [(stage, "") for stage in ("Stage 0is", "Stage IS", "Stage X", "Stage Tis", "I/II NOS", "")],
 )
 def test_substages_fold(stage, group):
     assert clinical.stage_group(stage) == (group and f"Stage {group}")
+
+
+def test_a_pooled_file_is_nobodys_and_bone_marrow_is_a_primary_tumour(cart, services):
+    names = [hit["file_name"] for hit in GDC.files.values()][:3]
+    marrow = "Primary Blood Derived Cancer - Bone Marrow"
+    rows = [
+        (names[0], "P1, P2", "P1-a, P2-a", "Primary Tumor, Primary Tumor"),
+        (names[1], "P3, P3", "P3-a, P3-b", "Primary Tumor, Primary Tumor"),
+        (names[2], "P4", "P4-a", marrow),
+    ]
+    sheet = pd.DataFrame(rows, columns=["File Name", "Case ID", "Sample ID", "Sample Type"])
+    sheet.to_csv(cart / "gdc_sample_sheet.tsv", sep="\t", index=False)
+    dataset = read_gdc(GdcSource(folder=cart), services)
+    assert dataset.samples["patient"].to_dict() == {"P3-a": "P3", "P4-a": "P4"}
+    assert "several patients" in dataset.dropped[names[0]]
+
+    first, *_, last = GDC.files.values()
+    cart_entry = {"file_id": "f", "file_name": "n"} | {
+        "associated_entities": [{"case_id": case, "entity_submitter_id": "a"} for case in "xy"]
+    }
+    for hit in (first | {"cases": first["cases"] + last["cases"]}, cart_entry):
+        assert from_hit(hit).patient == ""
+        assert not from_hit(hit).is_of(["Primary Tumor", "Unknown"])
 
 
 def test_the_stage_field_is_the_one_that_the_project_uses():

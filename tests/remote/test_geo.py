@@ -121,6 +121,28 @@ def test_unknown_accessions_and_platforms_without_symbols(site, services):
     assert "has no gene symbols" in load(services, series="GSE7").notes[0]
 
 
+def test_a_platform_without_a_table_is_a_note(site, services, tmp_path):
+    record = b"^PLATFORM = GPL1261\n!Platform_title = Simulated\n!Platform_data_row_count = 0\n"
+    site.files["/ncbi/query/acc.cgi?targ=self&acc=GPL1261&form=text&view=full"] = record
+    (given := tmp_path / "GPL1261.soft").write_bytes(record)
+    for annotation in (None, given):
+        dataset = load(services, series="GSE7", annotation=annotation)
+        assert_frame_equal(dataset.values, B)
+        assert "no table of probes for GPL1261" in dataset.notes[0]
+    given.write_bytes(record.replace(b"= 0", b"= 45101"))
+    with pytest.raises(InputError, match="cut off"):
+        load(services, series="GSE7", annotation=given)
+
+
+def test_repeated_probes_are_averaged(services, tmp_path):
+    path = tmp_path / "matrix.txt"
+    path.write_bytes(geo.series_matrix("GSE1", "GPL96", A.rename(index={"NA": "007"})))
+    dataset = load(services, series=path)
+    assert list(dataset.values.index) == ["7157", "007", "p4", "p5"]
+    assert list(dataset.values.loc["007"]) == [6, 9, 7.25]
+    assert "'007'" in dataset.notes[0]
+
+
 def test_a_local_matrix_uses_the_network_only_on_request(site, services, tmp_path):
     path = tmp_path / "matrix.txt"
     path.write_bytes(geo.series_matrix("GSE10072", "GPL96", A))

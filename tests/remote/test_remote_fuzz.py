@@ -27,7 +27,7 @@ PIECES = [b"", b"\t", b"\n", b"\r", b'"', b"\xff", b"\0", b":", b"///", b"-1", b
 def read_matrix(path):
     matrix = read_series_matrix(path)
     assert matrix.samples.map(type).eq(str).all(axis=None)
-    assert matrix.is_empty or list(read_values(matrix).columns) == list(matrix.samples.index)
+    assert matrix.is_empty or list(read_values(matrix, [])) == list(matrix.samples.index)
 
 
 def read_genes(path):

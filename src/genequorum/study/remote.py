@@ -25,6 +25,7 @@ COUNT_FILE = re.compile(r"[^.].*(star_gene_counts\.tsv|htseq[._]counts(\.txt)?)(
 USUAL_SAMPLE_TYPES = [
     "Primary Tumor",
     "Primary Blood Derived Cancer - Peripheral Blood",
+    "Primary Blood Derived Cancer - Bone Marrow",
     "Solid Tissue Normal",
 ]
 PORTAL_NAMES = {

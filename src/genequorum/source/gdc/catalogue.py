@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,17 @@ TYPE_CODES = {
     "01": "Primary Tumor",
     "02": "Recurrent Tumor",
     "03": "Primary Blood Derived Cancer - Peripheral Blood",
+    "04": "Recurrent Blood Derived Cancer - Bone Marrow",
     "05": "Additional - New Primary",
     "06": "Metastatic",
     "07": "Additional Metastatic",
+    "09": "Primary Blood Derived Cancer - Bone Marrow",
     "10": "Blood Derived Normal",
     "11": "Solid Tissue Normal",
 }
 DESCRIPTORS = {"Primary": "01", "Recurrence": "02", "New Primary": "05", "Metastatic": "06"}
 FFPE_PLATE = "A277"
+POOLED = "its reads were pooled from several patients"
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class CountFile:
     sample_type: str = ""
     preservation: str = ""
     project: str = ""
+    pooled: bool = False
+    """Made from several patients, so that it is no one's sample."""
 
     @property
     def is_ffpe(self) -> bool:
@@ -50,7 +56,7 @@ class CountFile:
         return parts.plate == FFPE_PLATE and parts.vial != "A"
 
     def is_of(self, sample_types: list[str]) -> bool:
-        return name_key(self.sample_type) in map(name_key, sample_types)
+        return not self.pooled and name_key(self.sample_type) in map(name_key, sample_types)
 
 
 def plain_file_name(name: str) -> str:
@@ -58,8 +64,12 @@ def plain_file_name(name: str) -> str:
     return name.rpartition("/")[2].removesuffix(".gz")
 
 
-def _described(name: str, barcode: str, tissue: str, descriptor: str, **known: str) -> CountFile:
+def _described(
+    name: str, patients: set[str], barcode: str, tissue: str, descriptor: str, **known: Any
+) -> CountFile:
     """Fill in the patient and sample type, which newer exports leave out."""
+    if len(patients - {""}) > 1:
+        barcode, known = "", known | {"patient": "", "pooled": True}
     parts = parse_barcode(barcode)
     code = "11" if tissue == "Normal" else DESCRIPTORS.get(descriptor, "")
     if parts.tissue:
@@ -82,8 +92,16 @@ def from_hit(hit: dict[str, Any]) -> CountFile:
         or first(hit, "associated_entities").get("entity_submitter_id")
         or sample.get("submitter_id")
     )
+    patients = [
+        {own.get("submitter_id") or own.get("case_id") or "" for own in hit.get("cases") or []},
+        {
+            own.get("case_id") or parse_barcode(own.get("entity_submitter_id") or "").patient
+            for own in hit.get("associated_entities") or []
+        },
+    ]
     return _described(
         hit["file_name"],
+        max(patients, key=len),
         barcode or "",
         sample.get("tissue_type") or "",
         sample.get("tumor_descriptor") or "",
@@ -115,11 +133,13 @@ def read_sample_sheet(path: Path) -> list[CountFile]:
             f"{path} is {what}: it needs the columns File Name, Case ID and Sample ID. In the "
             "portal's cart, choose Download Associated Data, then Sample Sheet."
         )
+    table = table.loc[:, ~table.columns.duplicated()]
     # A file made from several vials lists them all.
-    table = table.loc[:, ~table.columns.duplicated()].map(lambda cell: cell.partition(", ")[0])
+    firsts = table.map(lambda cell: cell.partition(",")[0]).to_dict("records")
     files = [
         _described(
             row["filename"],
+            set(re.split(r",\s*", patients)),
             row["sampleid"],
             row.get("tissuetype", ""),
             row.get("tumordescriptor", ""),
@@ -129,7 +149,7 @@ def read_sample_sheet(path: Path) -> list[CountFile]:
             preservation=row.get("preservationmethod", ""),
             project=row.get("projectid", ""),
         )
-        for row in table.to_dict("records")
+        for row, patients in zip(firsts, table["caseid"], strict=True)
     ]
     return _count_files(files, path)
 
@@ -158,3 +178,14 @@ def catalogue(source: GdcSource, hits: list[dict[str, Any]]) -> list[CountFile]:
         )
     ours = [f for f in files.values() if not source.project or f.project in ("", source.project)]
     return sorted(ours, key=lambda file: (file.barcode, file.name))
+
+
+def sample_ids(files: list[CountFile]) -> dict[CountFile, str]:
+    """Barcodes. A sample sheet's short ones can repeat, and then get a number."""
+    uses: Counter[str] = Counter()
+    ids = {}
+    for file in files:
+        name = file.barcode or file.name
+        uses[name] += 1
+        ids[file] = name if uses[name] == 1 else f"{name}_{uses[name]}"
+    return ids

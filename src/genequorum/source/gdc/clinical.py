@@ -28,11 +28,11 @@ PRIMARY = "diagnosis_is_primary_disease"
 VISIT = "days_to_follow_up"
 LAST_SEEN = ["days_to_last_follow_up", VISIT]
 """Projects keep the last contact in a diagnosis, among the follow-ups, or in both."""
-STAGE = re.compile(r"(?:stage\s*)?(IV|III|II|I)(?:[ABC]\d?)?", re.IGNORECASE)
+STAGE = re.compile(r"(?:stage\s*)?(IV|III|II|I)(?:[A-D]\d?i{0,2})?", re.IGNORECASE)
 
 
 def stage_group(stage: str) -> str:
-    """IA, ib and IIIC2 lose their substage. Stages 0, X and IS belong to none of the four."""
+    """IA, ib and IIIAii lose their substage. Stages 0, X and IS belong to none of the four."""
     parts = STAGE.fullmatch(stage.strip())
     return f"Stage {parts[1].upper()}" if parts else ""
 
@@ -107,14 +107,19 @@ def _diagnoses(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     return plain.loc[:, ~plain.columns.duplicated()].assign(patient=table[patient])
 
 
+def primary_rows(diagnoses: pd.DataFrame) -> pd.DataFrame:
+    """Less the rows of earlier cancers and recurrences, which can have stages of their own."""
+    if PRIMARY not in diagnoses:
+        return diagnoses
+    flag = diagnoses[PRIMARY].str.lower()
+    flagged = diagnoses["patient"].isin(diagnoses["patient"][flag == "true"])
+    return diagnoses[(flag == "true") | (~flagged & (flag != "false"))]
+
+
 def describe_patients(diagnoses: pd.DataFrame, field: str | None) -> tuple[pd.DataFrame, str]:
     """Each patient's `stage sex age os_time os_event`, and the field that gave the stage."""
     diagnoses = diagnoses.fillna("")
-    primary = diagnoses
-    if PRIMARY in diagnoses:
-        flag = diagnoses[PRIMARY].str.lower()
-        flagged = diagnoses["patient"].isin(diagnoses["patient"][flag == "true"])
-        primary = diagnoses[(flag == "true") | (~flagged & (flag != "false"))]
+    primary = primary_rows(diagnoses)
     if field:
         problem = f"`stage_field` is {field!r}, but the clinical data has no such field."
         choices = sorted(diagnoses, key=lambda name: "stage" not in name)

@@ -2,7 +2,6 @@
 
 import json
 import tarfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -13,7 +12,13 @@ from genequorum.errors import InputError
 from genequorum.source.dataset import Dataset
 from genequorum.source.downloads import Cache, checksum
 from genequorum.source.gdc import clinical
-from genequorum.source.gdc.catalogue import CountFile, catalogue, plain_file_name
+from genequorum.source.gdc.catalogue import (
+    POOLED,
+    CountFile,
+    catalogue,
+    plain_file_name,
+    sample_ids,
+)
 from genequorum.source.gdc.counts import assemble
 from genequorum.source.gdc.download import cached_name, listing_name, needs_listing, of_wanted_types
 from genequorum.source.packing import DAMAGED, unpack, unreadable
@@ -30,7 +35,7 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
             "the GDC, or the cart's `metadata` or `sample_sheet`."
         )
     files = catalogue(source, listing.get("files", []))
-    ids = _sample_ids(files)
+    ids = sample_ids(files)
     wanted = {file.name: file for file in of_wanted_types(files, source)}
     samples, notes = _sample_table(ids, source, listing)
     notes += listing.get("warnings", [])
@@ -55,6 +60,7 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
         for file in files
         if ids[file] not in checksums
     }
+    dropped |= {ids[file]: POOLED for file in files if file.pooled}
     for name in sorted(seen.keys() - {file.name for file in files}):
         dropped[name] = "the project, metadata and sample sheet do not list this file"
     if len(checksums) < len(wanted):
@@ -65,17 +71,6 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
         "md5": checksums,
     }
     return Dataset(counts, samples.loc[counts.columns], genes, dropped, notes, {"gdc": provenance})
-
-
-def _sample_ids(files: list[CountFile]) -> dict[CountFile, str]:
-    """Barcodes. A sample sheet's short ones can repeat, and then get a number."""
-    uses: Counter[str] = Counter()
-    ids = {}
-    for file in files:
-        name = file.barcode or file.name
-        uses[name] += 1
-        ids[file] = name if uses[name] == 1 else f"{name}_{uses[name]}"
-    return ids
 
 
 def _sample_table(
@@ -109,12 +104,12 @@ def _sample_table(
     notes = [f"Stages are the {field} of each patient's primary diagnosis."]
     if diagnoses.empty:
         notes = ["No stage is known. For stages, give `project` or the cart's `clinical` table."]
-    if not all(file.preservation for file in ids):
+    if not all(file.preservation or file.pooled for file in ids):
         notes.append(
             "Preservation methods are not stated, so FFPE is inferred from aliquot barcodes, "
             "where known. A current sample sheet states them."
         )
-    if (samples.index != samples["barcode"]).any():
+    if any(name != file.barcode and not file.pooled for file, name in ids.items()):
         notes.append("Some samples have several files. The cart's `metadata` tells their aliquots.")
     return samples, notes
 

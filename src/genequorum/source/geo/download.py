@@ -7,7 +7,7 @@ from typing import Any
 
 from genequorum.errors import InputError
 from genequorum.source.downloads import Cache, NotFoundError, links, request
-from genequorum.source.geo.soft import SeriesMatrix, read_series_matrix
+from genequorum.source.geo.soft import SeriesMatrix, lacks_table, read_series_matrix
 from genequorum.source.libraries import fetch_human_genes
 from genequorum.source.packing import unpack
 from genequorum.study.remote import SERIES, GeoSource, Services
@@ -80,7 +80,10 @@ def _folder(kind: str, accession: str, services: Services) -> str:
 
 
 def _whole(url: str, end: bytes, services: Services) -> Callable[[], tuple[str, bytes]]:
-    return lambda: (url, request(url, services, accept=lambda content: end in unpack(content)))
+    def is_whole(content: bytes) -> bool:
+        return end in (text := unpack(content)) or lacks_table(text)
+
+    return lambda: (url, request(url, services, accept=is_whole))
 
 
 def _fetch_matrices(accession: str, source: GeoSource, cache: Cache) -> list[str]:

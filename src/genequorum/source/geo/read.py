@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,7 @@ from genequorum.source.gene_tables import NoSymbolsError, read_gene_table
 from genequorum.source.geo import download
 from genequorum.source.geo.merge import merge
 from genequorum.source.geo.soft import (
+    NoTableError,
     SeriesMatrix,
     read_series_matrix,
     read_values,
@@ -68,16 +70,20 @@ def _unnamed(values: pd.DataFrame, matrix: SeriesMatrix, kind: str) -> Dataset:
 
 def _array(entry: str, matrix: SeriesMatrix, source: GeoSource, cache: Cache) -> Dataset:
     # Numeric probe ids must not be taken for Entrez ids.
-    dataset = _unnamed(read_values(matrix), matrix, ids.PROBES)
-    if given := source.annotation_file(matrix.platform):
-        return name_genes(dataset, read_gene_table(given), str(given), ids.PROBES)[0]
-    if download.uses_geo_platform(entry, matrix.platform, source, cache.services):
-        try:
+    notes: list[str] = []
+    dataset = replace(_unnamed(read_values(matrix, notes), matrix, ids.PROBES), notes=notes)
+    try:
+        if given := source.annotation_file(matrix.platform):
+            return name_genes(dataset, read_gene_table(given), str(given), ids.PROBES)[0]
+        if download.uses_geo_platform(entry, matrix.platform, source, cache.services):
             table = read_gene_table(cache.path(download.platform_name(matrix.platform)))
-        except NoSymbolsError:
-            dataset.notes.append(f"GEO's table for {matrix.platform} has no gene symbols.")
-        else:
             return name_genes(dataset, table, matrix.platform, ids.PROBES)[0]
+    except NoTableError:
+        notes.append(f"GEO has no table of probes for {matrix.platform}, so rows keep their ids.")
+    except NoSymbolsError:
+        if given:
+            raise
+        notes.append(f"GEO's table for {matrix.platform} has no gene symbols.")
     # Some platforms name their rows by gene.
     if (kind := ids.kind_of(dataset.values.index)) not in (ids.ENTREZ, ids.NUMBERS):
         dataset.provenance["id_kind"] = kind

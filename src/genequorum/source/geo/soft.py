@@ -10,12 +10,16 @@ import pandas as pd
 
 from genequorum.decoding import decode
 from genequorum.errors import InputError
-from genequorum.names import BLANKS, NA_WORDS, tidy
+from genequorum.names import BLANKS, NA_WORDS, listed, tidy
 from genequorum.source.packing import read_start, read_unpacked
 
 MISSING = {spell(word) for word in BLANKS | NA_WORDS for spell in (str, str.upper, str.title)}
 MISSING |= {"NaN", "Inf", "-Inf"}
 OWN_COLUMNS = {"title": "title", "source_name": "source_name_ch1", "platform": "platform_id"}
+
+
+class NoTableError(InputError):
+    """A platform's record is whole, and lists no probes."""
 
 
 @dataclass
@@ -25,6 +29,8 @@ class SeriesMatrix:
     samples: pd.DataFrame
     table: bytes
     """The value table as text, with its header."""
+    descriptions: list[list[str]]
+    """Lines with a cell for each sample. Submitters often name their own columns there."""
 
     @property
     def platform(self) -> str:
@@ -89,7 +95,8 @@ def read_series_matrix(path: Path) -> SeriesMatrix:
     own = {name: pd.Series(tags.get(f"!Sample_{tag}", [])) for name, tag in OWN_COLUMNS.items()}
     samples = pd.DataFrame(own, index=range(len(ids)), dtype=object).assign(series=accession)
     samples = samples.join(_characteristics(lines, len(ids)), rsuffix=" (characteristic)")
-    return SeriesMatrix(path, accession, samples.set_axis(ids).fillna(""), table)
+    descriptions = [cells for tag, *cells in lines if tag == "!Sample_description"]
+    return SeriesMatrix(path, accession, samples.set_axis(ids).fillna(""), table, descriptions)
 
 
 def _characteristics(lines: list[list[str]], count: int) -> pd.DataFrame:
@@ -114,8 +121,8 @@ def _characteristics(lines: list[list[str]], count: int) -> pd.DataFrame:
     return pd.DataFrame(samples, index=range(count), dtype=object)
 
 
-def read_values(matrix: SeriesMatrix) -> pd.DataFrame:
-    """Probes x samples."""
+def read_values(matrix: SeriesMatrix, notes: list[str]) -> pd.DataFrame:
+    """Probes x samples. A probe that is spotted several times gets its mean."""
     ids = list(matrix.samples.index)
     damaged = f"{matrix.path} has a damaged table"
     rows = matrix.table.split(b"\n")[1:]
@@ -137,16 +144,32 @@ def read_values(matrix: SeriesMatrix) -> pd.DataFrame:
     except ValueError as error:
         raise InputError(f"{damaged} ({error}). Download it again.") from None
     probes = pd.Index(values.pop(0).str.strip().to_numpy())
-    if probes.has_duplicates:
-        raise InputError(f"{damaged}: {probes[probes.duplicated()][0]!r} names several rows.")
-    return values.set_axis(probes).set_axis(ids, axis=1)
+    values = values.set_axis(probes).set_axis(ids, axis=1)
+    if probes.is_unique:
+        return values
+    repeated = probes[probes.duplicated()].unique()
+    notes.append(
+        f"{len(repeated):,} probe ids occur more than once in {matrix.accession} "
+        f"({listed(repeated)}); their values were averaged."
+    )
+    return values.groupby(level=0, sort=False).mean()
+
+
+def lacks_table(record: bytes) -> bool:
+    """Whether a platform has no probes at GEO. A record that is cut off still announces them."""
+    announced = rb"!platform_table_begin|!Platform_data_row_count *= *[1-9]|\n#\w+ *="
+    described = re.search(rb"\^PLATFORM.*\n!Platform_", record)
+    return bool(described) and not re.search(announced, record)
 
 
 def platform_table(path: Path) -> pd.DataFrame | None:
     """The probes of a GPL .annot or SOFT file, as text. None for any other kind of file."""
     if not _starts_with(path, rb"\^(?i:annotation|platform|database)"):
         return None
-    _, table = _table_between(read_unpacked(path), "platform", path)
+    record = read_unpacked(path)
+    table = b"" if lacks_table(record) else _table_between(record, "platform", path)[1]
+    if b"\n" not in table.strip():
+        raise NoTableError(f"{path} describes a platform that has no table of probes at GEO.")
     lines = decode(table, path).split("\n")
     header, *rows = ([cell.strip() for cell in line.split("\t")] for line in lines)
     width = len(header)
