@@ -5,7 +5,7 @@ CORES ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := .venv/bin
 UV := .venv/uv/bin/uv
 
-.PHONY: install demo test lint luad bench bench-panels docs
+.PHONY: install demo test test-lowest lint luad bench bench-panels docs
 
 install: .venv/installed
 
@@ -14,8 +14,10 @@ $(UV):
 	$(PYTHON) -m venv .venv/uv
 	.venv/uv/bin/python -m pip install --quiet uv
 
+# The release of rpy2 follows the installed R.
 .venv/installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --quiet --python $(BIN)/python
+	$(UV) pip install --quiet --python $(BIN)/python "$$($(BIN)/python -m genequorum.rsession)"
 	touch $@
 
 demo: install
@@ -25,6 +27,17 @@ demo: install
 test: install
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+# The oldest releases that pyproject.toml allows, under tests that reach every library.
+LOWEST_TESTS ?= $(addprefix tests/,test_dependencies.py api enrich evaluate inference normalise \
+	remote source workflow/test_deployments.py workflow/test_slurm.py)
+test-lowest: | $(UV)
+	$(UV) venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(UV) pip compile --quiet --python .venv/lowest --resolution lowest-direct --extra r \
+		pyproject.toml --output-file .venv/lowest/pins.txt
+	$(UV) pip install --quiet --python .venv/lowest --constraints .venv/lowest/pins.txt \
+		--editable . --group dev
+	.venv/lowest/bin/pytest $(LOWEST_TESTS)
 
 lint: install
 	$(BIN)/ruff check .

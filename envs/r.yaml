@@ -4,6 +4,7 @@ channels:
   - bioconda
 dependencies:
   - python=3.11
+  - r-base>=4.5 # what the rpy2 below can load
   - bioconductor-edger
   - bioconductor-tcgabiolinks
   - c-compiler # rpy2 is built against this R
@@ -11,28 +12,30 @@ dependencies:
   - pip:
       - anndata>=0.11
       - charset-normalizer>=3.3
-      - filelock>=3.15
-      - gseapy>=1.1
-      - imbalanced-learn>=0.14
+      - filelock>=3.15.1
+      - gseapy>=1.1.1
+      - imbalanced-learn>=0.14.1
       - jinja2>=3.1
       - matplotlib>=3.9
       - natsort>=8.4
-      - numba>=0.61
-      - numpy>=2.0
-      - pandas>=2.2
+      - numba>=0.61.2
+      - numpy>=2.2
+      - pandas>=2.2.3
       - pillow>=10
       - platformdirs>=4
       - psutil>=6
       - pyarrow>=17
-      - pydantic>=2.9
+      - pydantic>=2.11
       - python-calamine>=0.12
       - python-slugify>=8
-      - requests>=2.32
+      - requests>=2.32.2
       - rich>=13
       - ruamel-yaml>=0.18
       - scikit-learn>=1.8
       - scipy>=1.14
-      - tenacity>=9
-      - typer>=0.15
+      - statsmodels>=0.14.5
+      - tenacity>=9.1.4
+      - typer>=0.15.4
       - xlsxwriter>=3.2
-      - rpy2-rinterface>=3.6,<3.6.6
+      - rdata>=1.0
+      - rpy2-rinterface>=3.6.7
