@@ -9,9 +9,6 @@ latency-wait: 60
 # Each rule's memory and time scale with the input, and grow with each attempt.
 retries: 2
 
-# squeue works with or without accounting.
-slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 5
 
 # Short jobs share an allocation. Downloads and the plan stay on the submit host.

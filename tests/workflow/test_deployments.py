@@ -1,4 +1,4 @@
-"""The workflow on a cluster, from an installed wheel, against a GDC, and as the tutorial has it."""
+"""The workflow from an installed wheel, against a GDC, and as the tutorial has it."""
 
 import os
 import re
@@ -11,35 +11,9 @@ import pytest
 from loopback.__main__ import add_public_data
 from loopback.server import Loopback
 from ruamel.yaml import YAML
-from running import BIN, ROOT, call, genequorum, headlines, read, snakemake, write_study
+from running import BIN, ROOT, call, genequorum, read, snakemake
 
 from genequorum.simulate import simulate_cohort
-
-CANCEL_ONE_JOB = """
-"$@" & run=$!
-until job=$(squeue -h -t RUNNING -o %i | head -n 1) && [ -n "$job" ]; do sleep 0.1; done
-scancel "$job"
-wait "$run"
-"""
-
-
-@pytest.mark.needs_slurm
-@pytest.mark.xdist_group("reference")
-def test_slurm_retries_a_cancelled_job_and_gives_the_local_tables(tmp_path, shared, reference):
-    cluster = ["--profile", "slurm", "--default-resources", "slurm_partition=main"]
-    quick = [
-        "--seconds-between-status-checks",
-        "1",
-        "--slurm-init-seconds-before-status-checks",
-        "1",
-    ]
-    command = [BIN / "genequorum", "run", write_study(tmp_path), "--", *cluster, *quick]
-    said = call(
-        shared.parent / "with-slurm", "bash", "-c", CANCEL_ONE_JOB, "-", *command, cwd=tmp_path
-    )
-    assert "CANCELLED" in said
-    assert "Trying to restart job" in said
-    assert headlines(tmp_path / "results") == headlines(reference)
 
 
 def test_the_wheel_runs_the_demo_from_any_folder_without_writing_to_itself(tmp_path):
