@@ -89,8 +89,9 @@ def test_merging_never_collapses_a_table(read_files):
 
 
 def test_a_long_table_is_not_averaged_over_its_samples(read_files):
-    long = LOGS.iloc[:, :2].stack().rename_axis(["gene", "sample"]).rename("value")
-    with pytest.raises(InputError, match="Pivot it"):
+    long = LOGS.iloc[:, :2].stack().rename_axis(["gene", "sample"]).rename("level").to_frame()
+    long["error"] = 0.1
+    with pytest.raises(InputError, match="or pivot it"):
         read_files(long.to_csv(), features=GENES)
 
 

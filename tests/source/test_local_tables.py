@@ -1,6 +1,7 @@
 """One small cohort, saved in the ways that people save it, must always read the same."""
 
 import gzip
+import lzma
 import subprocess
 import sys
 
@@ -45,6 +46,7 @@ def feature_counts():
 SAVED = {
     "tabs": TSV,
     "gzip without the ending": gzip.compress(TSV.encode()),
+    "xz": lzma.compress(TSV.encode()),
     "byte-order mark and CRLF": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac line ends": CSV.replace("\n", "\r"),
     "UTF-16": TSV.encode("utf-16"),
@@ -161,10 +163,17 @@ def test_repeated_genes_are_added_if_counts_and_else_averaged(read, row, merged)
     assert list(dataset.genes.index) == list(VALUES.index)
 
 
+@pytest.mark.parametrize("date", ["1-Mar", "2021-09-02", "44441", "3/1/2018"])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_genes_that_became_dates_are_left_out_and_listed(read, date, transposed):
+    spoilt = VALUES.rename(index={"MARCH1": date})
+    dataset = read((spoilt.T if transposed else spoilt).to_csv())
+    pd.testing.assert_frame_equal(dataset.values, VALUES.drop("MARCH1"), check_names=False)
+    assert f"into dates: {date!r}" in dataset.notes[0]
+
+
 REFUSED = [
-    (CSV.replace("MARCH1", "1-Mar"), SAMPLES, "line 3, column 1: .* into dates"),
-    (CSV.replace("SEPT2", "2021-09-02"), SAMPLES, "line 4, column 1: .* into dates"),
-    (CSV.replace("SEPT2", "44441"), SAMPLES, "into dates"),
+    (VALUES.set_axis([f"{day}-Mar" for day in "12345"]).to_csv(), SAMPLES, "named by dates"),
     (CSV.replace("88.0", "8o"), SAMPLES, r"line 3, column 5 \('4-b'\): '8o' is not"),
     (CSV.replace("88.0", "-Inf"), SAMPLES, "line 3, column 5 .* not a finite number"),
     (CSV[:-9], SAMPLES, "line 6 has fewer"),
@@ -181,7 +190,8 @@ REFUSED = [
     ("", SAMPLES, "is empty"),
     ("gene,a,b\n", SAMPLES, "only one row"),
     ("<!DOCTYPE html>\n<p>Not found</p>", SAMPLES, "web page"),
-    (gzip.compress(b"X\n\0\0\0\3\0\4\2\2\0\3\5\0\0\0\0\5UTF-8\0\0\2"), SAMPLES, "known format"),
+    (gzip.compress(b"X\n\0\0\0\3\0\4\2\2\0\3\5\0\0\0\0\5UTF-8\0\0\2"), SAMPLES, "is damaged"),
+    (bytes(range(32)) * 9, SAMPLES, "known format"),
 ]
 
 

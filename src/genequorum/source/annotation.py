@@ -13,6 +13,8 @@ from genequorum.source.gene_tables import look_up, read_gene_table
 from genequorum.study.remote import Services
 
 GENE_COLUMN = re.compile("gene|symbol|entrez")
+WITH_ENTREZ_ID = r"^([^?|]+)\|\d+$"
+"""As in TP53|7157, which Firehose writes."""
 
 
 def annotate(
@@ -38,7 +40,8 @@ def annotate(
     elif unnamed and kind not in (ids.NAMES, ids.NUMBERS):
         dataset = replace(dataset, notes=[*dataset.notes, _advice(kind, dataset)])
     if kind == ids.NAMES:
-        symbols = dataset.genes["symbol"].mask(lambda known: known == "", rows.to_series())
+        names = rows.to_series().str.replace(WITH_ENTREZ_ID, r"\1", regex=True)
+        symbols = dataset.genes["symbol"].mask(lambda known: known == "", names)
         dataset = replace(dataset, genes=dataset.genes.assign(symbol=symbols))
     return one_probe_per_gene(dataset) if collapse and kind == ids.PROBES else dataset
 
@@ -66,7 +69,9 @@ def name_genes(
 
 def _advice(kind: str, dataset: Dataset) -> str:
     remedy = "give a gene table with ids and symbols (`genes`, or --genes)"
-    if kind in (ids.HUMAN, ids.ENTREZ) or "geo" in dataset.provenance:
+    if kind == ids.TRANSCRIPTS:
+        remedy += ", or add them up to genes with a transcript-to-gene table (--transcripts)"
+    elif kind in (ids.HUMAN, ids.ENTREZ) or "geo" in dataset.provenance:
         remedy += ", or set `services: {annotation: true}` to download one"
     return (
         f"Rows are {kind} without symbols, so none is filtered by gene type. "

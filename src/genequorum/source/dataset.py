@@ -40,8 +40,13 @@ class Dataset:
 
     def of_samples(self, names: list[str], samples: pd.DataFrame) -> Self:
         """The samples called `names`, now known by the rows of `samples`."""
-        values, undetected = (
-            table if table is None else table[names].set_axis(samples.index, axis="columns")
-            for table in (self.values, self.undetected)
-        )
+
+        def chosen(table: pd.DataFrame) -> pd.DataFrame:
+            cells, positions = table.to_numpy(), table.columns.get_indexer_for(names)
+            # A large cohort has no room for needless copies.
+            cells = cells if names == list(table.columns) else cells.take(positions, axis=1)
+            return pd.DataFrame(cells, table.index, samples.index, copy=False)
+
+        values = chosen(self.values)
+        undetected = None if self.undetected is None else chosen(self.undetected)
         return replace(self, values=values, samples=samples, undetected=undetected)

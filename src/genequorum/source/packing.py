@@ -1,59 +1,89 @@
 """The bytes and text of a file, whether or not a browser or a server unpacked it."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO, Any
 
 from genequorum.decoding import decode
 from genequorum.errors import InputError
 
-DAMAGED = (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+DAMAGED = (
+    *(OSError, EOFError, ValueError),
+    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+)
 MAX_BYTES = 10_000_000_000
+PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 SIGNATURES = {
-    b"PK\x03\x04": "zip",
-    b"\xd0\xcf\x11\xe0": "zip",
-    b"PAR1": "parquet",
-    b"\x89HDF": "h5ad",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "zip",
+    rb"PAR1": "parquet",
+    rb"\x89HDF": "h5ad",
+    rb"RD[XAB][23]\r?\n|[XB]\n[\0\2\3]\0|A\r?\n[23]\r?\n\d{6}": "r",
+    rb"(?s).{257}ustar[ \0]": "tar",
+    rb'(\xef\xbb\xbf|\xff\xfe)?[\s"]*<\0?H\0?e\0?a\0?d\0?e\0?r\0?>': "rcc",
 }
 
 
 def file_kind(path: Path) -> str:
     """By content, because browsers and people rename files. Workbooks count as `zip`."""
-    return SIGNATURES.get(read_start(path)[:4], "text")
+    return kind_of_content(read_start(path))
+
+
+def kind_of_content(content: bytes) -> str:
+    return next((kind for start, kind in SIGNATURES.items() if re.match(start, content)), "text")
+
+
+def _unpacking(file: IO[bytes]) -> IO[bytes]:
+    start = file.read(8)
+    file.seek(0)
+    return next((undo(file) for own, undo in PACKERS.items() if re.match(own, start)), file)
 
 
 def read_start(path: Path) -> bytes:
-    """The first bytes of a file, unpacked if it is gzipped."""
+    """The first bytes of a file, unpacked if it is compressed."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB. Keep part.")
         with path.open("rb") as file:
-            start = file.read(4096)
-        return zlib.decompressobj(31).decompress(start, 200) if start[:2] == b"\x1f\x8b" else start
-    except (OSError, zlib.error) as error:
+            return _unpacking(file).read(4096)
+    except InputError:
+        raise
+    except DAMAGED as error:
         raise unreadable(path, error) from None
 
 
+def decompress(content: bytes) -> bytes:
+    """Undo gzip, bzip2 or xz."""
+    packed, plain = io.BytesIO(content), io.BytesIO()
+    if (file := _unpacking(packed)) is packed:
+        return content
+    while plain.write(file.read(2**20)):
+        if plain.tell() > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES / 1e9:g} GB")
+    return plain.getvalue()
+
+
 def unpack(content: bytes) -> bytes:
-    """Undo gzip, or take the largest member of a zip."""
-    if content.startswith(b"\x1f\x8b"):
-        unpacked = io.BytesIO()
-        with gzip.open(io.BytesIO(content)) as file:
-            while unpacked.write(file.read(2**20)):
-                if unpacked.tell() > MAX_BYTES:
-                    raise ValueError(f"it unpacks to more than {MAX_BYTES / 1e9:g} GB")
-        return unpacked.getvalue()
+    """Decompress, or take the largest member of a zip."""
     if content.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return archive.read(max(archive.infolist(), key=lambda member: member.file_size))
-    return content
+    return decompress(content)
 
 
 def is_web_page(content: bytes) -> bool:
-    return content[:200].lstrip().startswith(b"<")
+    return content[:200].lstrip().startswith(b"<") and kind_of_content(content) != "rcc"
 
 
 def unreadable(path: Path | str, error: Exception) -> InputError:
@@ -62,14 +92,26 @@ def unreadable(path: Path | str, error: Exception) -> InputError:
     return InputError(f"{path} is damaged or cut off ({error}). Copy or download it again.")
 
 
-def read_unpacked(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
-        content = unpack(path.read_bytes())
+        return path.read_bytes()
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
+def unpacked(content: bytes, path: Path, undo: Callable[[bytes], bytes] = unpack) -> bytes:
+    """`path` is where the content came from."""
+    try:
+        content = undo(content)
     except DAMAGED as error:
         raise unreadable(path, error) from None
     if is_web_page(content):
         raise InputError(f"{path} is a web page, not data. Download the file itself again.")
     return content
+
+
+def read_unpacked(path: Path) -> bytes:
+    return unpacked(read_bytes(path), path)
 
 
 def read_text(path: Path) -> str:

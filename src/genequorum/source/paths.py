@@ -2,28 +2,45 @@
 
 from pathlib import Path
 
+from genequorum.source.sample_files import count_files, files_under
 from genequorum.study.data import Source
+from genequorum.study.remote import COUNT_FILE, GdcSource
+
+CART_TABLES = ("metadata", "sample_sheet")
 
 
 def local_files(source: Source) -> list[Path]:
-    files = []
-    if source.expression:
-        folder = source.expression.is_dir()
-        files += sample_files(source) if folder else [source.expression]
-    files += [path for path in (source.samples, source.genes) if path]
+    files = [source.expression] if source.expression else []
+    if source.expression and source.expression.is_dir():
+        files = folder_files(source)[1]
+        if cart := gdc_cart(source, files):
+            files = files + [path for kind in CART_TABLES for path in cart.portal_files(kind)]
+    files += _tables(source)
     for remote in (source.gdc, source.geo):
         files += remote.local_files() if remote else []
     return list(dict.fromkeys(files))
 
 
-def sample_files(source: Source) -> list[Path]:
-    """The count files in the folder that `expression` names."""
+def _tables(source: Source) -> list[Path]:
+    return [path for path in (source.samples, source.genes, source.transcripts) if path]
+
+
+def folder_files(source: Source) -> tuple[list[Path], list[Path]]:
+    """The files below the folder that `expression` names, and those that hold a sample each."""
     assert source.expression
-    return [
+    tables = {path.resolve() for path in _tables(source)}
+    names = {path.name for path in _tables(source)}
+    everything = [
         path
-        for path in sorted(source.expression.iterdir())
-        if path.is_file()
-        and path not in (source.samples, source.genes)
-        and not path.name.startswith((".", "README"))
-        and path.suffix not in (".summary", ".log", ".yaml", ".md")
+        for path in files_under(source.expression)
+        if path.name not in names or path.resolve() not in tables
     ]
+    return everything, count_files(source.expression, everything, bool(source.transcripts))
+
+
+def gdc_cart(source: Source, files: list[Path]) -> GdcSource | None:
+    """The folder as a cart, if it holds the GDC's files and says whose they are."""
+    if not files or not COUNT_FILE.fullmatch(files[0].name):
+        return None
+    cart = GdcSource(folder=source.expression)
+    return cart if any(map(cart.portal_files, CART_TABLES)) else None

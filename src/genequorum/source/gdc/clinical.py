@@ -93,10 +93,14 @@ def _latest(rows: pd.DataFrame, columns: list[str]) -> pd.Series:
     return days.groupby(rows["patient"]).max().dropna().map("{:.10g}".format).astype(object)
 
 
-def _diagnoses(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    # The 2020 layout has a case_submitter_id too, but leaves it empty.
+def patient_column(table: pd.DataFrame) -> str | None:
+    """The 2020 layout has a case_submitter_id too, but leaves it empty."""
     filled = (name for name in PATIENT_COLUMNS if name in table and set(table[name]) - UNKNOWN)
-    patient = next(filled, None)
+    return next(filled, None)
+
+
+def _diagnoses(table: pd.DataFrame, path: Path) -> pd.DataFrame:
+    patient = patient_column(table)
     if not patient:
         raise InputError(
             f"{path} is not a GDC clinical table: it has none of the columns "

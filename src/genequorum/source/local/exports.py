@@ -4,8 +4,10 @@ import re
 
 import numpy as np
 
+from genequorum.errors import InputError
 from genequorum.names import is_plain, listed
 from genequorum.source.local.grid import Grid
+from genequorum.source.local.numbers import cell_kinds
 from genequorum.source.local.sample_ids import SampleTable
 
 QUANTITIES = [
@@ -17,6 +19,12 @@ PROTEIN_IDS = r"(majority.)?protein(.ids?)?"
 FLAGS = r"reverse|(potential.)?contaminant|only.identified.by.site"
 CONTROL_PROBES = r"(positive|negative|spikein|ligation|binding|purification)\d*"
 OLINK_ROWS = r"uniprot.?id|olinkid|(max |plate )?l?[lu]o[dq]\b.*|missing data.*|normali[sz]ation"
+FIREHOSE = {
+    r"(raw|read|expected).counts?": "counts",
+    r"normali[sz]ed.count|scaled.estimate|rpkm|reads.per.million.*": "linear",
+    r"beta.value": "",
+}
+"""The quantities in the second header of Broad's TCGA tables, best first, with their scales."""
 
 
 def matching(pattern: str, names: list[str]) -> list[int]:
@@ -49,6 +57,29 @@ def protein_groups(grid: Grid, table: SampleTable | None, notes: list[str]) -> G
     rows = np.delete(np.arange(grid.height), sorted(false))
     names = ["protein", *(header[at] for at in symbols), *names]
     return grid.select(rows, [first, *symbols, *columns], names)
+
+
+def under_two_headers(grid: Grid, notes: list[str]) -> tuple[Grid, list[str] | None]:
+    """Firehose names the sample above each column, and the quantity below. Also, its scale."""
+    if not matching("hybridization.ref", grid.header[:1]):
+        return grid, None
+    if not cell_kinds(grid, [1], range(1, grid.width))[1].all():
+        return grid, None
+    below = grid.text([1], range(grid.width))
+    scale, columns = next(
+        ((scale, found) for own, scale in FIREHOSE.items() if (found := matching(own, below))),
+        ("", list(range(1, grid.width))),
+    )
+    if len(kinds := dict.fromkeys(below[at] for at in columns)) > 1:
+        raise InputError(
+            f"{grid.path} has {len(kinds)} columns for each sample ({listed(kinds)}). Keep only "
+            "the one that holds expression."
+        )
+    origin = f"the columns marked {below[columns[0]]!r}"
+    notes.append(f"Values are {origin} in the second header.")
+    header = ["gene", *(grid.header[at] for at in columns)]
+    rows = np.delete(np.arange(grid.height), 1)
+    return grid.select(rows, [0, *columns], header), [scale, origin] if scale else None
 
 
 def without_controls(grid: Grid, notes: list[str]) -> Grid:

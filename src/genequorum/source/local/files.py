@@ -1,4 +1,4 @@
-"""Which reader a local file needs."""
+"""Which reader a local table needs."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -6,20 +6,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from genequorum.errors import InputError
 from genequorum.names import is_plain, look_up
-from genequorum.source.dataset import UNDETECTED, Dataset
-from genequorum.source.local.exports import protein_groups, without_controls
+from genequorum.source.dataset import Dataset
+from genequorum.source.local.count_file import count_column
+from genequorum.source.local.exports import protein_groups, under_two_headers, without_controls
 from genequorum.source.local.gene_ids import gene_column
-from genequorum.source.local.grid import Grid, read_grid
-from genequorum.source.local.matrix import file_stem, read_matrix
+from genequorum.source.local.grid import Grid, read_grid, require_whole
+from genequorum.source.local.long import read_long
+from genequorum.source.local.matrix import read_matrix
 from genequorum.source.local.numbers import text_columns
 from genequorum.source.local.records import paired_column, read_records
-from genequorum.source.local.sample_ids import SampleTable, refuse_repeats
+from genequorum.source.local.sample_ids import SampleTable, with_sample_table
+from genequorum.source.sample_files import sample_name
+from genequorum.source.scale import LARGEST_LOG
 from genequorum.study.data import Source
-
-COUNT_COLUMNS = ("unstranded", "expected_count", "NumReads", "est_counts")
-"""Where the GDC, RSEM, Salmon and kallisto put counts in a file for one sample."""
 
 
 def read_table(
@@ -31,8 +31,13 @@ def read_table(
 ) -> Dataset:
     """Without `table`, `described` are the label and the study's other columns, if any."""
     notes: list[str] = []
-    grid = without_controls(whole_grid(path), notes)
-    if proteins := protein_groups(grid, table, notes):
+    grid = without_controls(read_grid(path, numeric=True), notes)
+    if not source.nominal and (dataset := read_long(grid, described)):
+        return with_sample_table(replace(dataset, notes=notes + dataset.notes), table, path)
+    grid, scale = under_two_headers(require_whole(grid), notes)
+    if table and table.in_order:
+        dataset = with_sample_table(read_matrix(grid, None), table, path)
+    elif proteins := protein_groups(grid, table, notes):
         dataset = intensities(read_matrix(proteins, table, described))
     elif source.nominal or samples_are_rows(
         grid, table, described[0] if described else None, expected
@@ -40,22 +45,12 @@ def read_table(
         dataset = read_records(grid, table, described, expected, source)
     else:
         dataset = read_matrix(grid, table, described, source.extra_features, bool(expected))
-        dataset = dataset if table or described else counts_only(dataset, grid)
+        if not (table or described) and (counts := count_column(dataset.values.columns)):
+            dataset = dataset.of_samples(counts, pd.DataFrame(index=[sample_name(path)]))
+    # People log such a table and keep its headers.
+    if scale and (dataset.values > LARGEST_LOG).any(axis=None):
+        dataset.provenance["scale"] = scale
     return replace(dataset, notes=notes + dataset.notes)
-
-
-def whole_grid(path: Path) -> Grid:
-    grid = read_grid(path)
-    if grid.width < 2:
-        raise InputError(
-            f"{path} has only one column. Separate ids and values with tabs, commas or semicolons."
-        )
-    if grid.short_line:
-        raise InputError(
-            f"{path}, line {grid.short_line} has fewer than the table's {grid.width:,} cells. If "
-            "the file was cut short, copy it again; otherwise complete or delete the line."
-        )
-    return grid
 
 
 def intensities(dataset: Dataset) -> Dataset:
@@ -94,44 +89,3 @@ def samples_are_rows(
     if any(stem.startswith("column ") for stem in stems):
         return True
     return grid.width > grid.height
-
-
-def counts_only(dataset: Dataset, grid: Grid) -> Dataset:
-    """A quantifier's file for one sample has columns such as length and TPM beside the counts."""
-    for column in COUNT_COLUMNS:
-        if column in dataset.values.columns:
-            return dataset.of_samples([column], pd.DataFrame(index=[file_stem(grid)]))
-    return dataset
-
-
-def read_folder(folder: Path, files: list[Path]) -> Dataset:
-    """One file for each sample, named after it."""
-    if not files:
-        raise InputError(f"{folder} holds no files. Give a table, or a folder of count files.")
-    columns, first = [], None
-    for path in files:
-        grid = whole_grid(path)
-        part = counts_only(read_matrix(grid, None), grid)
-        first = first or part
-        if part.values.shape[1] != 1:
-            raise InputError(
-                f"{path} has {part.values.shape[1]} columns of numbers, but a file in a folder "
-                "must hold the counts of one sample. Move it out, or name it as the table."
-            )
-        if set(part.values.index) != set(first.values.index):
-            raise InputError(
-                f"{path} and {files[0]} list different genes. Count every sample against the "
-                "same annotation, and keep other files out of the folder."
-            )
-        marked = (
-            part.values
-            if part.undetected is None
-            else part.values.mask(part.undetected, UNDETECTED)
-        )
-        columns.append(marked.iloc[:, 0].reindex(first.values.index).rename(file_stem(grid)))
-    assert first
-    values = pd.concat(columns, axis="columns")
-    refuse_repeats(list(values.columns), folder)
-    return Dataset.from_file(
-        values, pd.DataFrame(index=values.columns), first.genes, notes=first.notes
-    )

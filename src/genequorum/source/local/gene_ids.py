@@ -1,7 +1,6 @@
 """Gene ids as files hold them: behind other columns, repeated, blank or spoilt by a spreadsheet."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -53,22 +52,29 @@ def gene_column(grid: Grid, is_text: np.ndarray) -> int:
     return min(ranks, key=ranks.__getitem__, default=0)
 
 
-def refuse_dates(ids: list[str], place: Callable[[int], str]) -> None:
+def without_dates(values: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
+    """A spreadsheet turns both MARCH1 and MARC1 into 1-Mar, so such rows cannot be named."""
+    ids = list(values.index)
     spoilt = [at for at, gene in enumerate(ids) if DATE.fullmatch(gene)]
     numeric = [at for at, gene in enumerate(ids) if gene.isdecimal()]
     # A date shown as a number is a day count, in this century from 36526 up.
     if len(numeric) < len(ids) / 4 and all(re.fullmatch(r"[34]\d{4}", ids[at]) for at in numeric):
         spoilt += numeric
-    if spoilt:
-        raise InputError(
-            f"{place(spoilt[0])}: a spreadsheet has turned gene names into dates "
-            f"({listed(ids[at] for at in spoilt)}). Restore them (1-Mar was MARCH1 or MARC1, "
-            "2-Sep was SEPT2) or delete those genes, and import the column as text next time."
-        )
+    if not spoilt:
+        return values
+    names = listed((ids[at] for at in spoilt), 40)
+    if len(spoilt) > len(ids) / 2:
+        raise InputError(f"The features of {path} are named by dates ({names}). Give gene ids.")
+    notes.append(
+        f"Left out {len(spoilt):,} genes whose names a spreadsheet has turned into dates: {names}. "
+        "To use them, restore their names (1-Mar was MARCH1 or MARC1, and 2-Sep was SEPT2)."
+    )
+    return values.iloc[np.delete(np.arange(len(ids)), spoilt)]
 
 
 def one_row_per_gene(values: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
     """Drop rows that are no gene, and merge rows that share an id."""
+    values = without_dates(values, path, notes)
     stray = [gene.lower() in BLANKS or bool(NOT_A_GENE.fullmatch(gene)) for gene in values.index]
     if any(stray):
         names = listed(values.index[stray].unique())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
 
@@ -9,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from genequorum.decoding import decode
 from genequorum.errors import InputError
 from genequorum.names import tidy
 from genequorum.source.local.header import header_row
 from genequorum.source.local.rows import FORMATS, HEAD_ROWS, SEP, Row, sheet_rows, text_rows
-from genequorum.source.packing import file_kind, read_text
+from genequorum.source.packing import decompress, file_kind, kind_of_content, read_bytes, unpacked
 
 MAX_CELLS = 500_000_000
 MAX_SIDE = 2_000_000
@@ -28,7 +30,7 @@ class Grid:
     path: Path
     header: list[str]
     body: pa.ListArray | pa.Table
-    """Rows of text, or Parquet's typed columns."""
+    """Rows of text, or the typed columns of Parquet and R."""
     rows: np.ndarray
     """Each row's position in `body`."""
     columns: np.ndarray
@@ -97,11 +99,27 @@ def check_size(path: Path, height: int, width: int) -> None:
         )
 
 
-def read_grid(path: Path) -> Grid:
-    kind = file_kind(path)
+def read_grid(path: Path, content: bytes | None = None, numeric: bool = False) -> Grid:
+    """`content` is the file's, if it has been read and decompressed.
+
+    Of several tables in an R file, the one that is mostly `numeric`, or mostly not, is read.
+    """
+    kind = file_kind(path) if content is None else kind_of_content(content)
     if kind == "parquet":
-        return parquet_grid(path)
-    rows, separator = (sheet_rows(path), "") if kind == "zip" else text_rows(read_text(path), path)
+        return parquet_grid(path, content)
+    content = unpacked(read_bytes(path), path, decompress) if content is None else content
+    if kind == "r":
+        from genequorum.source.local.r_objects import read_r_table
+
+        table = read_r_table(path, content, numeric)
+        return typed_grid(path, table, table.column_names)
+    if kind == "zip":
+        rows, separator = sheet_rows(content, path), ""
+    else:
+        text = decode(content, path)
+        del content  # A large table has no room for both.
+        rows, separator = text_rows(text, path)
+        del text
     header, rows = from_header(rows, path)
     width = len(header)
     if len(rows) < 2:
@@ -123,12 +141,36 @@ def read_grid(path: Path) -> Grid:
     return Grid(path, header, body, np.arange(len(rows)), np.arange(width), lines, separator, short)
 
 
+def require_whole(grid: Grid) -> Grid:
+    if grid.width < 2:
+        raise InputError(
+            f"{grid.path} has only one column. Separate ids and values with tabs, commas or "
+            "semicolons."
+        )
+    if grid.short_line:
+        raise InputError(
+            f"{grid.path}, line {grid.short_line} has fewer than the table's {grid.width:,} cells. "
+            "If the file was cut short, copy it again; otherwise complete or delete the line."
+        )
+    return grid
+
+
 def used_width(text: str) -> int:
     return text.rstrip().count(SEP) + 1  # Python counts SEP as white space.
 
 
+def results_section(rows: list[Row]) -> list[Row]:
+    """QuantStudio's text export has several tables, each under a title such as `[Results]`."""
+    titles = [at for at, (_, text) in enumerate(rows) if text.startswith("[")]
+    for start, stop in pairwise([*titles, len(rows)]):
+        if rows[start][1].strip() == "[Results]":
+            return rows[start + 1 : stop]
+    return rows
+
+
 def from_header(rows: list[Row], path: Path) -> tuple[list[str], list[Row]]:
     """The header, as wide as the table, and the rows from it on, less blanks and comments."""
+    rows = results_section(rows)
     first = next((at for at, (_, text) in enumerate(rows) if text.strip()[:1] not in "#"), 0)
     starts = (text.split(SEP, 1000)[:1000] for _, text in rows[: first + HEAD_ROWS])
     head = [[cell.strip() for cell in cells] for cells in starts]
@@ -146,11 +188,11 @@ def from_header(rows: list[Row], path: Path) -> tuple[list[str], list[Row]]:
     return header[: max(named, widest)], [rows[start], *body]
 
 
-def parquet_grid(path: Path) -> Grid:
+def parquet_grid(path: Path, content: bytes | None) -> Grid:
     import pyarrow.parquet as pq
 
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if content is None else pa.BufferReader(content) as file:
             parquet = pq.ParquetFile(file)
             check_size(path, parquet.metadata.num_rows, parquet.metadata.num_columns)
             table = parquet.read(use_threads=False)
@@ -162,9 +204,14 @@ def parquet_grid(path: Path) -> Grid:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as Parquet ({error}). {FORMATS}") from None
-    if not table.num_rows or not names or any(map(pa.types.is_nested, table.schema.types)):
-        raise InputError(f"{path} is empty, or has lists in its cells. Export the table again.")
     order = np.argsort([name not in index for name in names], kind="stable")
-    header = ["" if names[at].startswith("__index_level_") else tidy(names[at]) for at in order]
+    header = ["" if names[at].startswith("__index_level_") else names[at] for at in order]
+    return replace(typed_grid(path, table, header), columns=order)
+
+
+def typed_grid(path: Path, table: pa.Table, header: list[str]) -> Grid:
+    if not table.num_rows or not header or any(map(pa.types.is_nested, table.schema.types)):
+        raise InputError(f"{path} is empty, or has lists in its cells. Export the table again.")
+    check_size(path, *table.shape)
     lines = np.arange(table.num_rows + 1)
-    return Grid(path, header, table, lines - 1, order, lines)
+    return Grid(path, list(map(tidy, header)), table, lines - 1, np.arange(len(header)), lines)

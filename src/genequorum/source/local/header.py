@@ -4,12 +4,16 @@ import re
 from statistics import median
 
 from genequorum.names import is_plain
+from genequorum.source.local.long_layouts import instrument_of
 
 NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def header_row(head: list[list[str]]) -> int:
     """`head` holds the file's first rows, trimmed, and not all of them blank."""
+    # An instrument's settings can take more lines than its results.
+    if known := next((at for at, cells in enumerate(head) if instrument_of(cells)), 0):
+        return known
     filled = [sum(map(bool, cells)) for cells in head]
     counts = [count for count in filled if count]
     usual = max(median(counts[len(counts) // 2 :]), min(2, max(counts)))

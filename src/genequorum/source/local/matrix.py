@@ -10,10 +10,11 @@ from genequorum.errors import InputError
 from genequorum.names import is_plain, listed, look_up, name_key, plain_column, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.clinical import clinical_features
-from genequorum.source.local.gene_ids import gene_column, one_row_per_gene, refuse_dates
+from genequorum.source.local.gene_ids import gene_column, one_row_per_gene
 from genequorum.source.local.grid import Grid
 from genequorum.source.local.numbers import cell_kinds, read_numbers, text_columns
 from genequorum.source.local.sample_ids import NOT_IN_SAMPLE_TABLE, SampleTable, refuse_repeats
+from genequorum.source.sample_files import sample_name
 
 ANNOTATION = ("gene", "symbol", "gene_type", "name", "position", "annotation")
 
@@ -38,6 +39,11 @@ def read_matrix(
     dropped, notes = {}, []
     stems = {re.sub(r"\d", "", header[at]) for at in numeric} - {"", "."}
     like_samples = re.sub(r"\d", "", header[id_column]) in stems
+    if len(set(ids)) <= len(ids) / 2 and plain_column((header[at] for at in offered), "sample"):
+        raise InputError(
+            f"{grid.path} has a row for each gene and sample. Call its columns `sample`, `gene` "
+            "and `value`, or pivot it, so that each gene has one row and each sample one column."
+        )
     if table:
         pairing = table.pair_with([header[at] for at in offered], grid.path, len(numeric))
         columns, samples = [offered[at] for at in pairing.positions], pairing.samples
@@ -49,20 +55,14 @@ def read_matrix(
         columns = [at for at in offered if not is_text[at] or is_sample(grid, at, numeric)]
         if lacks_header(grid, numeric, header[id_column]):
             columns, ids, rows = numeric, [header[id_column], *ids], np.arange(grid.height)
-            names = [
-                f"column {at + 1}" if columns[1:] else file_stem(grid) for at in range(grid.width)
-            ]
+            own = sample_name(grid.path)
+            names = [f"column {at + 1}" if columns[1:] else own for at in range(grid.width)]
         refuse_repeats([] if replicates else [names[at] for at in columns], grid.path)
         samples = pd.DataFrame(index=pd.Index([names[at] for at in columns]))
     if not is_text[id_column] and (like_samples or header[id_column] in dropped):
         raise InputError(
             f"{grid.path} starts with the sample {header[id_column]!r}. Put the gene ids in its "
             "first column."
-        )
-    if len(set(ids)) <= len(ids) / 2 and plain_column((header[at] for at in offered), "sample"):
-        raise InputError(
-            f"{grid.path} has a row for each gene and sample. Pivot it, so that each gene has one "
-            "row and each sample one column."
         )
     if skipped := [names[at] for at in sorted(set(offered) - set(columns) - set(numeric))]:
         notes.append(f"Columns of text in {grid.path.name} are not samples: {listed(skipped)}.")
@@ -76,7 +76,6 @@ def read_matrix(
         at = ids.index(require_name(wanted, ids, f"{grid.path} has no row {wanted!r}."))
         samples[wanted] = grid.text([rows[at]], columns)
         ids, rows = ids[:at] + ids[at + 1 :], np.delete(rows, at)
-    refuse_dates(ids, lambda at: grid.place(rows[at], id_column))
     readable = columns if table else numeric
     values = pd.DataFrame(read_numbers(grid, rows, readable), ids, readable, copy=False)
     if blank := [names[at] for at in sorted(set(columns) - set(readable))]:
@@ -108,8 +107,3 @@ def lacks_header(grid: Grid, columns: Sequence[int], corner: str) -> bool:
     number, _ = cell_kinds(grid, [0], columns)
     names_column = not corner or is_plain(corner, "gene", "symbol", "sample", "name")
     return bool(number.all()) and not names_column
-
-
-def file_stem(grid: Grid) -> str:
-    endings = r"([._-](gz|txt|tsv|csv|tab|out|htseq|featurecounts|counts?))+$"
-    return re.sub(endings, "", grid.path.name, flags=re.IGNORECASE)

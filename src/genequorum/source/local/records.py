@@ -10,7 +10,7 @@ from genequorum.names import is_plain, is_row_number, listed, look_up, name_key,
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.categories import indicators, known_categories
 from genequorum.source.local.clinical import clinical_features
-from genequorum.source.local.gene_ids import one_row_per_gene, refuse_dates
+from genequorum.source.local.gene_ids import one_row_per_gene
 from genequorum.source.local.grid import Grid
 from genequorum.source.local.numbers import cell_kinds, read_numbers, text_columns
 from genequorum.source.local.sample_ids import NOT_IN_SAMPLE_TABLE, SampleTable, numbers_rows
@@ -53,7 +53,6 @@ def read_records(
     measured = [at for at in range(grid.width) if at not in aside]
     if not measured:
         raise InputError(f"{grid.path} has no feature columns. Is it the expression table?")
-    refuse_dates([names[at] for at in measured], lambda at: grid.place(0, measured[at]))
 
     known = known_categories(expected)
     # A fitted model's numeric feature stays one, even where most of its cells are text.

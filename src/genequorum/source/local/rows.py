@@ -1,6 +1,7 @@
 """The rows of a text file or workbook, each with its line number and its cells joined by `SEP`."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from genequorum.errors import InputError
+from genequorum.source.local.long_layouts import instrument_of
 
 Row = tuple[int, str]
 SEP, END = "\x1f", "\uffff"
@@ -28,7 +30,7 @@ def text_rows(text: str, path: Path) -> tuple[list[Row], str]:
 
 def separator_of(lines: list[str]) -> str:
     """The separator that gives most lines the same number of cells."""
-    plain = (line for line in lines if line.strip() and not line.startswith("#"))
+    plain = (line for line in lines if line.strip() and not line.startswith(("#", "* ")))
     head = ["".join(line.split('"')[::2]) for line in [*islice(plain, HEAD_ROWS)] or lines]
 
     def agreeing(separator: str) -> int:
@@ -58,20 +60,23 @@ def unquoted(lines: list[str], separator: str, path: Path) -> Iterator[Row]:
             )
 
 
-def sheet_rows(path: Path) -> list[Row]:
-    """The first sheet that holds a table."""
+def sheet_rows(content: bytes, path: Path) -> list[Row]:
+    """The first sheet that holds a table, unless a qPCR instrument wrote one of results."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    def rows_of(name: str) -> list[Row]:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        rows = sheet.iter_rows() if sheet.height > 1 and sheet.width > 1 else []
+        return list(enumerate((SEP.join(map(cell_text, row)) for row in rows), 1))
+
     try:
-        with path.open("rb") as file:
-            workbook = CalamineWorkbook.from_filelike(file)
-        for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.height > 1 and sheet.width > 1:
-                return list(enumerate((SEP.join(map(cell_text, r)) for r in sheet.iter_rows()), 1))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        tables = (rows for rows in map(rows_of, workbook.sheet_names) if rows)
+        results = rows_of("Results") if "Results" in workbook.sheet_names[1:] else []
+        of_instrument = any(instrument_of(text.split(SEP)) for _, text in results[:HEAD_ROWS])
+        return results if of_instrument else next(tables, [])
     except CalamineError as error:
         raise InputError(f"{path} cannot be read ({error}). {FORMATS}") from None
-    return []
 
 
 def cell_text(cell: object) -> str:

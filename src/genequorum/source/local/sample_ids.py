@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -12,11 +12,14 @@ import pandas as pd
 from genequorum.errors import InputError
 from genequorum.names import is_plain, is_row_number, listed, name_key
 from genequorum.source.barcodes import parse_barcode
-from genequorum.source.tables import read_text_table
+from genequorum.source.dataset import Dataset
+from genequorum.source.local.repeats import merged_rows
+from genequorum.source.local.sheets import is_cls, read_sheet
 
 FILE_ENDING = re.compile(
     r"([._-]?Aligned.*|([._](sorted|markdup|dedup))*\.(bam|sam|cram))$", re.IGNORECASE
 )
+ACCESSION = re.compile(r"(GSM|[SED]R[RX])\d{4,}")
 NOT_IN_SAMPLE_TABLE = "has expression values, but is not in the sample table"
 
 
@@ -31,6 +34,13 @@ def loose(name: str) -> str:
 
 
 @cache
+def accession(name: str) -> str:
+    """A key for GEO's and SRA's files, which add the submitter's name to the accession."""
+    found = ACCESSION.match(name)
+    return found[0] if found else ""
+
+
+@cache
 def unpadded(name: str) -> str:
     """A key for numeric ids that a spreadsheet stripped of their leading zeros."""
     return loose(name_key(name)).lstrip("0")
@@ -39,7 +49,7 @@ def unpadded(name: str) -> str:
 def pair(names: Sequence[str], ids: Sequence[str]) -> dict[int, int]:
     """The position in `ids` for each position in `names` that has a partner."""
     pairs: dict[int, int] = {}
-    for key in (str, loose, unpadded):
+    for key in (str, loose, unpadded, accession):
         taken = set(pairs.values())
         free = {at: key(name) for at, name in enumerate(ids) if name and at not in taken}
         open_names = {at: key(name) for at, name in enumerate(names) if name and at not in pairs}
@@ -65,6 +75,10 @@ def pair_barcodes(names: Sequence[str], ids: Sequence[str]) -> dict[int, int]:
     return pairs
 
 
+def is_aliquot_of(name: str, row: str) -> bool:
+    return len(loose(name)) > len(loose(row)) and bool(parse_barcode(name).tissue)
+
+
 def numbers_rows(name: str, cells: list[str]) -> bool:
     """Whether a column may only number the rows, which R does even after sorting them."""
     if not all(cell.isdecimal() for cell in cells) or "sample" in name.lower():
@@ -84,32 +98,36 @@ class Pairing:
 
 
 class SampleTable:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.table = read_text_table(path).drop_duplicates()
+    def __init__(self, path: Path, used: Collection[str] = ()) -> None:
+        """Rows that repeat a sample must agree in the columns that are `used`, by default all."""
+        self.path, self.in_order = path, is_cls(path)
+        self.table = read_sheet(path) if self.in_order else read_sheet(path).drop_duplicates()
+        self.used = used or list(self.table)
+        self.conflicts: dict[str, str] = {}
+        """For each other column in which such rows differ, the message for a study that uses it."""
 
     def id_column(self, names: Sequence[str]) -> tuple[str, int]:
         """The column that holds `names`, and how many of them it has."""
 
         @cache
         def score(column: str) -> int:
-            return len(set(pair(names, self.table[column].tolist()).values()))
+            return len(set(pair(names, self.table[column].unique().tolist()).values()))
 
         first, enough = self.table.columns[0], min(len(names), len(self.table)) / 2
         numbered = numbers_rows(first, self.table[first].tolist())
         named = [name for name in self.table if is_plain(name, "sample") and name != first]
-        distinct = self.table.columns[self.table.nunique() > len(self.table) / 2].drop(
-            first, "ignore"
-        )
+        # Each sample can have several rows.
+        several = max(1, min(len(self.table) / 8, len(names) / 2))
+        distinct = self.table.columns[self.table.nunique() > several].drop(first, "ignore")
         # Numbers such as ages could match ids by chance.
-        numeric = [name for name in distinct[:20] if self.table[name].str.isdecimal().all()]
-        others = [name for name in distinct[:20] if name not in numeric]
+        numeric = [name for name in distinct if self.table[name].str.isdecimal().all()]
+        others = [name for name in distinct if name not in numeric][:20]
         own = [] if numbered else [first]
         likeliest = sorted([*own, *named], key=lambda name: "sample" not in name.lower())
         for columns in (likeliest, others):
             if columns and score(best := max(columns, key=score)) > enough:
                 return best, score(best)
-        for rival in numeric if numbered and score(first) > enough else []:
+        for rival in numeric[:20] if numbered and score(first) > enough else []:
             if (
                 score(rival) >= 0.9 * score(first)
                 and (self.table[rival] != self.table[first]).any()
@@ -122,8 +140,10 @@ class SampleTable:
 
     def pair_with(self, names: Sequence[str], where: object, offered: int) -> Pairing:
         """`offered` of the `names`, which stand in `where`, look like samples."""
+        if self.in_order:
+            return self.pair_in_order(names, where)
         column, _ = self.id_column(names)
-        ids = self.table[column].tolist()
+        ids = self.table[column].unique().tolist()
         pairs = pair(names, ids)
         if len(pairs) < max(1, min(offered, len(ids)) / 2):
             rows = set(pairs.values())
@@ -134,27 +154,42 @@ class SampleTable:
                 f"{listed(n for at, n in enumerate(ids) if at not in rows)}. Spell the ids alike, "
                 "and put them in the sample table's first column."
             )
-        self.refuse_conflicts(column, {ids[row] for row in pairs.values()})
+        paired = [ids[row] for row in pairs.values()]
+        repeated = self.table[self.table[column].isin(paired)]
+        merged, self.conflicts = merged_rows(repeated, column, self.used, self.path)
         # Several aliquots may share a row, and then keep their own names.
         own = [
-            names[at] if len(loose(names[at])) > len(loose(ids[row])) >= 12 else ids[row]
+            names[at] if is_aliquot_of(names[at], ids[row]) else ids[row]
             for at, row in pairs.items()
         ]
         refuse_repeats(own, where)
-        samples = self.table.iloc[list(pairs.values())].set_axis(pd.Index(own), axis="index")
+        samples = merged.loc[paired].set_axis(pd.Index(own), axis="index")
         absent = set(ids) - set(samples[column]) - {""}
         reason = "in the sample table, but has no expression values"
         return Pairing(list(pairs), samples, dict.fromkeys(sorted(absent), reason))
 
-    def refuse_conflicts(self, column: str, used: set[str]) -> None:
-        ids = self.table[column]
-        repeated = ids[ids.duplicated(keep=False) & ids.isin(used)]
-        if len(repeated):
-            lines = repeated.index[repeated == repeated.iloc[0]]
+    def pair_in_order(self, names: Sequence[str], where: object) -> Pairing:
+        if len(names) != len(self.table):
             raise InputError(
-                f"{self.path}, lines {lines[0]} and {lines[1]} both describe sample "
-                f"{repeated.iloc[0]!r}, and differ. Keep one row for each sample."
+                f"{self.path} has {len(self.table):,} labels, but {where} has {len(names):,} "
+                "samples. A CLS file needs a label for each of them, in the same order."
             )
+        return Pairing(list(range(len(names))), self.table.set_axis(pd.Index(names)), {})
+
+
+def with_sample_table(dataset: Dataset, table: SampleTable | None, where: object) -> Dataset:
+    """Add the user's columns to those that came with the values."""
+    if table is None:
+        return dataset
+    names = list(dataset.values.columns)
+    pairing = table.pair_with(names, where, len(names))
+    paired = [names[at] for at in pairing.positions]
+    given = pairing.samples
+    own = dataset.samples.loc[paired].set_axis(given.index, axis="index")
+    unlisted = dict.fromkeys(sorted(set(names) - set(paired)), NOT_IN_SAMPLE_TABLE)
+    samples = given.join(own.drop(columns=given.columns, errors="ignore"))
+    dropped = pairing.dropped | dataset.dropped | unlisted
+    return replace(dataset.of_samples(paired, samples), dropped=dropped)
 
 
 def refuse_repeats(ids: Sequence[str], where: object) -> None:
