@@ -155,6 +155,7 @@ def test_other_archives(read, packed):
     [
         lambda text: text.replace("\r\n", "\n").replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace("NumReads", "num_reads").replace("Name", "NAME"),
         lambda text: text.replace(",", ";").replace("\t", ";").replace(".000", ",000"),
         lambda text: text.replace("\n", "\t\n") if "\t" in text else text.replace("\r", ",,\r"),
     ],
@@ -195,6 +196,14 @@ def test_a_sample_that_only_another_tool_counted_is_listed(read):
 def test_the_users_own_tables_outrank_the_files_they_were_made_from(read):
     raw = files_of("raw/{}_ReadsPerGene.out.tab", star, COUNTS * 2)
     assert_reads(read(raw | files_of("{}.txt", plain)))
+
+
+def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
+    source = source_in(tmp_path, files_of("{}/quant.sf", salmon))
+    (source.expression / "b2").rename(tmp_path / "elsewhere")
+    (source.expression / "b2").symlink_to(tmp_path / "elsewhere")
+    (source.expression / "a1" / "up").symlink_to(source.expression)
+    assert_reads(read_source(source, Services()))
 
 
 def test_a_numbered_file_is_not_matched_to_a_row_number(read):
@@ -243,10 +252,10 @@ def test_genes_are_preferred_without_a_table_and_left_alone_with_one(read):
 
 
 def test_a_third_column_names_the_genes_and_absent_transcripts_are_listed(read):
-    table = GENE_OF[1:].to_frame().assign(symbol=GENE_OF.str[-3:]).to_csv(header=False)
+    table = GENE_OF[1:].to_frame().assign(symbol="GENE" + GENE_OF.str[-3]).to_csv(header=False)
     dataset = read(files_of("{}/quant.sf", salmon), transcripts=table)
     assert_reads(dataset, COUNTS[1:].groupby(GENE_OF).sum())
-    assert list(dataset.genes["symbol"]) == ["0.1", "1.1", "2.1", "3.1"]
+    assert list(dataset.genes["symbol"]) == ["GENE0", "GENE1", "GENE2", "GENE3"]
     assert TX[0] in dataset.notes[1]
 
 

@@ -1,30 +1,22 @@
 """The bytes and text of a file, whether or not a browser or a server unpacked it."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from genequorum.decoding import decode
 from genequorum.errors import InputError
 
-DAMAGED = (
-    *(OSError, EOFError, ValueError),
-    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
-)
+DAMAGED = (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 MAX_BYTES = 10_000_000_000
-PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+PACKERS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
+"""Loaded by name, because some Pythons are built without the last two."""
 SIGNATURES = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "zip",
     rb"PAR1": "parquet",
@@ -44,10 +36,17 @@ def kind_of_content(content: bytes) -> str:
     return next((kind for start, kind in SIGNATURES.items() if re.match(start, content)), "text")
 
 
-def _unpacking(file: IO[bytes]) -> IO[bytes]:
-    start = file.read(8)
-    file.seek(0)
-    return next((undo(file) for own, undo in PACKERS.items() if re.match(own, start)), file)
+def _packer(start: bytes) -> str | None:
+    return next((name for own, name in PACKERS.items() if re.match(own, start)), None)
+
+
+def _blocks(file: IO[bytes], packer: str, size: int) -> Iterator[bytes]:
+    try:
+        with import_module(packer).open(file) as plain:
+            while block := plain.read(size):
+                yield block
+    except Exception as error:  # Each module has its own kinds.
+        raise ValueError(error) from None
 
 
 def read_start(path: Path) -> bytes:
@@ -56,7 +55,9 @@ def read_start(path: Path) -> bytes:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB. Keep part.")
         with path.open("rb") as file:
-            return _unpacking(file).read(4096)
+            start = file.read(4096)
+            file.seek(0)
+            return next(_blocks(file, packer, 4096), b"") if (packer := _packer(start)) else start
     except InputError:
         raise
     except DAMAGED as error:
@@ -65,10 +66,11 @@ def read_start(path: Path) -> bytes:
 
 def decompress(content: bytes) -> bytes:
     """Undo gzip, bzip2 or xz."""
-    packed, plain = io.BytesIO(content), io.BytesIO()
-    if (file := _unpacking(packed)) is packed:
+    if not (packer := _packer(content)):
         return content
-    while plain.write(file.read(2**20)):
+    plain = io.BytesIO()
+    for block in _blocks(io.BytesIO(content), packer, 2**20):
+        plain.write(block)
         if plain.tell() > MAX_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_BYTES / 1e9:g} GB")
     return plain.getvalue()

@@ -28,7 +28,10 @@ RCC = Quantifier("NanoString", r"\.RCC", "Name", ("Count",), ("CodeClass",), sec
 QUANTIFIERS = [
     Quantifier("Salmon", r"quant\.genes\.sf", "Name", ("NumReads",)),
     Quantifier("Salmon", r"quant\.sf|\.sf", "Name", ("NumReads",), of_transcripts=True),
-    Quantifier("kallisto", "abundance", "target_id", ("est_counts",), of_transcripts=True),
+    # StringTie writes gene.abundance.txt, which has no counts.
+    Quantifier(
+        "kallisto", "(?<!gene.)abundance", "target_id", ("est_counts",), of_transcripts=True
+    ),
     Quantifier(
         "RSEM", r"isoforms[._]results", "transcript_id", ("expected_count",), of_transcripts=True
     ),
@@ -48,6 +51,17 @@ PLAIN_ENDING = re.compile(
 )
 
 
+def letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def as_tools_spell(header: Sequence[str]) -> list[str]:
+    """Undo what R and people do to the names of columns, as in `num_reads`."""
+    names = (name for own in QUANTIFIERS for name in (own.ids, *own.counts, *own.others))
+    spelling = {letters(name): name for name in names}
+    return [spelling.get(letters(name), name) for name in header]
+
+
 def by_name(file: str) -> Quantifier | None:
     return next((q for q, end in zip(QUANTIFIERS, ENDINGS, strict=True) if end.search(file)), None)
 
@@ -56,7 +70,7 @@ def by_header(header: Sequence[str], file: str) -> Quantifier | None:
     """The header decides, because portals and people rename files."""
     if len(header) == 1 + len(STRANDS) and (header[0] == "N_unmapped" or by_name(file) is STAR):
         return STAR
-    names = set(header)
+    names = set(as_tools_spell(header[:20]))
     fitting = (own for own in QUANTIFIERS if {own.ids, *own.counts, *own.others} <= names)
     # With a column of samples, it is many such files stacked.
     return None if plain_column(header[:20], "sample") else next(fitting, None)

@@ -23,13 +23,13 @@ def files_under(folder: Path) -> Iterator[Path]:
     """Linked folders are followed, as pipelines publish their results that way."""
     for at, folders, names in os.walk(folder, followlinks=True):
         here = Path(at)
-        loops = {os.path.realpath(above) for above in (here, *here.parents)}
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(HIDDEN) and os.path.realpath(here / name) not in loops
-        )
+        wanted = (here / name for name in folders if not name.startswith(HIDDEN))
+        folders[:] = sorted(path.name for path in wanted if not _leads_back(path))
         yield from (here / name for name in sorted(names))
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.is_symlink() and any(map(folder.samefile, folder.parents))
 
 
 def count_files(root: Path, files: Sequence[Path], to_genes: bool) -> list[Path]:

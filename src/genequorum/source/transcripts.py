@@ -16,8 +16,8 @@ from genequorum.source.local.grid import read_grid
 from genequorum.source.scale import MANY_FEATURES, detect_scale
 
 TRANSCRIPT_COLUMN = re.compile(r"transcript|^tx|^target|isoform|refseq", re.IGNORECASE)
-GENE_COLUMNS = [r".*gene.*id.*|(ens(embl)?.?)?genes?", r".*(gene|symbol).*", r".*"]
-"""Best first."""
+GENE_COLUMNS = [r"\D*gene\D*id\D*|(ens(embl)?.?)?genes?", r"\D*(gene|symbol|gene.?name)s?", r".*"]
+"""Best first. The last is for a table without a header."""
 LOOKED_AT = 2000
 
 
@@ -86,7 +86,7 @@ def gene_map(ids: pd.Index, path: Path, notes: list[str]) -> GeneMap | None:
 def _columns(path: Path) -> pd.DataFrame:
     """Numbered columns, less R's row numbers. Row 0 is the header, where the table has one."""
     grid = read_grid(path)
-    table = pd.DataFrame({at: grid.column(at, 0) for at in range(min(grid.width, 8))})
+    table = pd.DataFrame({at: grid.column(at, 0) for at in range(min(grid.width, 12))})
     numbered = is_row_number(grid.header[0]) and kind_of(table[0][1:], spread=9) == NUMBERS
     return table.iloc[:, int(numbered and grid.width > 1) :]
 

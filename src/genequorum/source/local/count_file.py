@@ -18,7 +18,14 @@ from genequorum.source.local.grid import Grid, read_grid, require_whole
 from genequorum.source.local.matrix import read_matrix
 from genequorum.source.local.numbers import LARGEST, read_numbers
 from genequorum.source.packing import kind_of_content, read_start
-from genequorum.source.quantifiers import COUNT_COLUMNS, RCC, STAR, Quantifier, by_header
+from genequorum.source.quantifiers import (
+    COUNT_COLUMNS,
+    RCC,
+    STAR,
+    Quantifier,
+    as_tools_spell,
+    by_header,
+)
 
 FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?(?:#.*\n)*([^\r\n]*)")
 GENE_COLUMNS = {"gene_name": "symbol", "gene_type": "gene_type"}
@@ -98,7 +105,7 @@ def _section(text: str, tag: str, path: Path) -> str:
 
 
 def _by_columns(grid: Grid, tool: Quantifier) -> SampleCounts:
-    header = [STAR.ids, *STAR.counts] if tool is STAR else grid.header
+    header = [STAR.ids, *STAR.counts] if tool is STAR else as_tools_spell(grid.header)
     start = 0 if tool is STAR and grid.header[1].isdecimal() else 1
     columns = [header.index(name) for name in tool.counts]
     values = read_numbers(grid, np.arange(start, grid.height), columns).T

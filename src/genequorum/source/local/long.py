@@ -18,9 +18,9 @@ from genequorum.source.local.long_layouts import (
     WIDEST,
     columns_of,
     instrument_of,
-    letters,
 )
 from genequorum.source.local.numbers import read_numbers, text_columns
+from genequorum.source.quantifiers import letters
 
 
 def read_long(grid: Grid, described: Sequence[str]) -> Dataset | None:

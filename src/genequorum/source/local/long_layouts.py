@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from genequorum.names import PLAIN_NAMES
+from genequorum.source.quantifiers import letters
 
 
 class Layout(NamedTuple):
@@ -37,10 +38,6 @@ CONTROLS = {
     "assaytype": ".*_ctrl",
 }
 """By column, the cells that mark an instrument's rows as no sample's measurement."""
-
-
-def letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def columns_of(layout: Layout, header: Sequence[str]) -> list[int | None]:

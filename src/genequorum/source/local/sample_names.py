@@ -24,6 +24,7 @@ def name_samples(
     """
     assert source.expression
     namings = [*_from_paths(source.expression, files), [path.name for path in files], own_names]
+    namings.append([plain_file_name(path.name) for path in files])
     refuse_repeats(namings[0], source.expression)
     namings += [shorter for names in namings for shorter in _shortened(names)]
     columns, kept = pd.DataFrame(index=range(len(files))), np.ones(len(files), bool)
@@ -38,7 +39,9 @@ def name_samples(
         columns["sample_type"] = [file.sample_type if file else "" for file in described]
         columns["is_ffpe"] = [str(file.is_ffpe) if file else "" for file in described]
     namings = [names for names in namings if all(names) and len(set(names)) == len(names)]
-    names = max(namings, key=lambda names: table.id_column(names)[1] if table else 0)
+    matched = np.array([table.id_column(names)[1] if table else 0 for names in namings])
+    # The plainer names come first, and a few absent samples do not rule them out.
+    names = namings[np.argmax(matched >= 0.75 * matched.max())]
     samples = columns.set_axis(pd.Index(names))
     return samples[kept], kept, dict.fromkeys(samples.index[~kept], POOLED)
 
