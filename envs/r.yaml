@@ -4,7 +4,7 @@ channels:
   - bioconda
 dependencies:
   - python=3.11
-  - r-base>=4.5 # what the rpy2 below can load
+  - r-base>=4.5 # what the newest rpy2 can load
   - bioconductor-edger
   - bioconductor-tcgabiolinks
   - c-compiler # rpy2 is built against this R
@@ -38,4 +38,4 @@ dependencies:
       - typer>=0.15.4
       - xlsxwriter>=3.2
       - rdata>=1.0
-      - rpy2-rinterface>=3.6.7
+      - rpy2-rinterface>=3.6

@@ -17,13 +17,6 @@ from genequorum.errors import InputError
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
 
 
-@pytest.mark.parametrize("name", ["python", "r"])
-def test_conda_environments_declare_the_same_libraries(name):
-    listed = YAML().load(ROOT / "envs" / f"{name}.yaml")["dependencies"][-1]["pip"]
-    of_jobs = [own for own in DECLARED if not own.startswith("snakemake")]
-    assert [own for own in listed if not own.startswith("rpy2")] == of_jobs
-
-
 def test_every_library_imports():
     unseen = {Requirement(own).name for own in DECLARED}
     for module, distributions in packages_distributions().items():

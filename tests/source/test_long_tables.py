@@ -75,7 +75,7 @@ EXPORTS = {
 def test_qpcr_exports(read_files, name):
     dataset = read_files(EXPORTS[name], SHEET, name=name, label="group")
     expected = CT.copy()
-    expected.loc["ACTB", ["S1", "S2"]] += np.nan, 0.25
+    expected.loc["ACTB", ["S1", "S2"]] += np.array([np.nan, 0.25])
     assert_frame_equal(dataset.values, expected)
     assert dataset.undetected.to_numpy().nonzero() == (0, 0)
     assert dataset.provenance["scale"][0] == "ct"

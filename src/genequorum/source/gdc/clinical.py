@@ -122,7 +122,7 @@ def primary_rows(diagnoses: pd.DataFrame) -> pd.DataFrame:
 
 def describe_patients(diagnoses: pd.DataFrame, field: str | None) -> tuple[pd.DataFrame, str]:
     """Each patient's `stage sex age os_time os_event`, and the field that gave the stage."""
-    diagnoses = diagnoses.fillna("")
+    diagnoses = diagnoses.astype(object).mask(diagnoses.isna(), "")
     primary = primary_rows(diagnoses)
     if field:
         problem = f"`stage_field` is {field!r}, but the clinical data has no such field."

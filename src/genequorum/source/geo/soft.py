@@ -94,7 +94,8 @@ def read_series_matrix(path: Path) -> SeriesMatrix:
     accession = (tags.get("!Series_geo_accession") or [path.name])[0]
     own = {name: pd.Series(tags.get(f"!Sample_{tag}", [])) for name, tag in OWN_COLUMNS.items()}
     samples = pd.DataFrame(own, index=range(len(ids)), dtype=object).assign(series=accession)
-    samples = samples.join(_characteristics(lines, len(ids)), rsuffix=" (characteristic)")
+    taken = {name: f"{name} (characteristic)" for name in samples}
+    samples = samples.join(_characteristics(lines, len(ids)).rename(columns=taken))
     descriptions = [cells for tag, *cells in lines if tag == "!Sample_description"]
     return SeriesMatrix(path, accession, samples.set_axis(ids).fillna(""), table, descriptions)
 

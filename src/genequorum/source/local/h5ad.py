@@ -24,7 +24,8 @@ def read_h5ad(path: Path) -> Dataset:
             content = anndata.read_h5ad(path)
     except Exception as error:  # h5py and anndata raise many kinds for a foreign file.
         raise InputError(f"{path} cannot be read as h5ad ({error}). Write it again.") from None
-    named = [name for name in content.layers if re.search("count|raw|umi", name.lower())]
+    # Newer releases of anndata list X too, as a layer without a name.
+    named = [name for name in content.layers if name and re.search("count|raw|umi", name.lower())]
     stored = {f"the layer {name!r}": content.layers[name] for name in named} | {"X": content.X}
     stored["raw.X"] = content.raw.X if content.raw else None
     places = [place for place, matrix in stored.items() if matrix is not None]

@@ -35,7 +35,7 @@ def _series_matrix(path: Path) -> pd.DataFrame:
     table = matrix.samples.reset_index(names="geo_accession", allow_duplicates=True)
     for number, cells in enumerate(matrix.descriptions, 1):
         name = "description" if number == 1 else f"description ({number})"
-        table = table.join(pd.Series(cells, name=name), rsuffix=" (of the sample)")
+        table[f"{name} (of the sample)" if name in table else name] = pd.Series(cells, dtype=object)
     return table.loc[:, ~table.columns.duplicated()].fillna("")
 
 
