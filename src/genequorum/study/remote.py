@@ -25,6 +25,7 @@ COUNT_FILE = re.compile(r"[^.].*(star_gene_counts\.tsv|htseq[._]counts(\.txt)?)(
 USUAL_SAMPLE_TYPES = [
     "Primary Tumor",
     "Primary Blood Derived Cancer - Peripheral Blood",
+    "Primary Blood Derived Cancer - Bone Marrow",
     "Solid Tissue Normal",
 ]
 PORTAL_NAMES = {
@@ -32,6 +33,12 @@ PORTAL_NAMES = {
     "metadata": "metadata.*json*",
     "clinical": "clinical.*[!n]",  # Not the JSON export.
 }
+
+
+def follow_up_beside(clinical: Path) -> list[Path]:
+    """The follow_up.tsv that was unpacked with a clinical.tsv, if any."""
+    visits = clinical.with_name(clinical.name.replace("clinical.tsv", "follow_up.tsv"))
+    return [visits] if visits != clinical and visits.is_file() else []
 
 
 def _listed(value: Any) -> Any:
@@ -168,7 +175,9 @@ class GdcSource(Settings):
         )
 
     def local_files(self) -> list[Path]:
-        return self.count_files() + [p for kind in PORTAL_NAMES for p in self.portal_files(kind)]
+        tables = [path for kind in PORTAL_NAMES for path in self.portal_files(kind)]
+        visits = [own for path in self.portal_files("clinical") for own in follow_up_beside(path)]
+        return self.count_files() + tables + visits
 
 
 class GeoSource(Settings):
