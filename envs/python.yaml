@@ -8,7 +8,7 @@ dependencies:
       - anndata>=0.11
       - charset-normalizer>=3.3
       - filelock>=3.15.1
-      - gseapy>=1.1.1
+      - gseapy>=1.3.1
       - imbalanced-learn>=0.14.1
       - jinja2>=3.1
       - matplotlib>=3.9
@@ -23,6 +23,7 @@ dependencies:
       - pydantic>=2.11
       - python-calamine>=0.12
       - python-slugify>=8
+      - rdata>=1.0
       - requests>=2.32.2
       - rich>=13
       - ruamel-yaml>=0.18
@@ -31,5 +32,5 @@ dependencies:
       - statsmodels>=0.14.5
       - tenacity>=9.1.4
       - typer>=0.15.4
+      - urllib3>=2
       - xlsxwriter>=3.2
-      - rdata>=1.0

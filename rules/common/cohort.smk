@@ -1,6 +1,7 @@
 # Inputs and settings of the rules that read cohorts.
 
 from genequorum.source.paths import local_files
+from genequorum.source.quantifiers import by_name
 from genequorum.study.genes import Genes, gene_files
 from genequorum.workflow.fingerprint import file_fingerprint
 
@@ -76,11 +77,17 @@ def external_genes(names):
     return expand("work/external/{name}/genes.parquet", name=names)
 
 
+def matrix_bytes(path):
+    """A quantifier's line is mostly ids and lengths, and gives one number."""
+    unpacked = path.stat().st_size * (4 if path.suffix == ".gz" else 1)
+    return unpacked / 15 if by_name(path.name) else unpacked
+
+
 @cache
 def source_mb():
     """Roughly the matrix that the sources hold."""
     sizes = [
-        sum(path.stat().st_size * (4 if path.suffix == ".gz" else 1) for path in local_files(own))
+        sum(map(matrix_bytes, local_files(own)))
         for own in STUDY.sources()
         if not own.gdc
     ]

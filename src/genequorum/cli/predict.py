@@ -35,16 +35,19 @@ def read_new(model: FrozenModel, source: Source, scale: str | None) -> NewSample
     )
     for sample, why in dataset.dropped.items():
         print(f"Warning: Left out {sample}: {why}.", file=sys.stderr)
+    # A format that states the model's own scale needs no judging from its values.
+    if not scale and dataset.provenance.get("scale", [None])[0] == model.scale:
+        scale = model.scale
     symbols = dataset.genes["symbol"]
     return NewSamples.of(dataset.values, symbols, scale, str(source.expression), dataset.undetected)
 
 
-def sample_table(source: Source, new: NewSamples) -> pd.DataFrame | None:
+def sample_table(source: Source, new: NewSamples, used: list[str]) -> pd.DataFrame | None:
     """The rows of --samples, under the names that the expression table has."""
     if not source.samples:
         return None
     names = list(new.values.columns)
-    pairing = SampleTable(source.samples).pair_with(names, source.expression, 0)
+    pairing = SampleTable(source.samples, used).pair_with(names, source.expression, 0)
     return pairing.samples.set_axis([names[at] for at in pairing.positions])
 
 
@@ -62,7 +65,8 @@ def predict_file(
                 raise InputError(f"{out} exists and holds no predictions. Choose another --out.")
     model = load_model(model_file)
     new = read_new(model, source, scale)
-    calls = call_samples(model, new, prevalence, uncalibrated, sample_table(source, new))
+    described = sample_table(source, new, [*model.combined.covariates] if model.combined else [])
+    calls = call_samples(model, new, prevalence, uncalibrated, described)
     write_tsv(out, calls.table, digits=10, through=True)
     for note in calls.notes:
         print(f"Warning: {note}", file=sys.stderr)
@@ -98,7 +102,8 @@ def calibrate_file(
         )
     new = read_new(model, source, scale)
     labels = np.zeros(new.values.shape[1], np.int64)
-    if model.outcome == "classes" and label and (table := sample_table(source, new)) is not None:
+    table = sample_table(source, new, [label]) if label and model.outcome == "classes" else None
+    if label and table is not None:
         written = column(table, label, str(source.samples))
         labels = class_numbers(written.reindex(new.values.columns, fill_value=""), model.classes)
     calibrated = bridge(model, new, labels)

@@ -10,7 +10,7 @@ from genequorum.cohort.labels import assign_classes, match_class
 from genequorum.cohort.outcomes import STRATA, check_enough, check_label, read_outcome
 from genequorum.cohort.patients import column, describe_samples
 from genequorum.errors import InputError
-from genequorum.names import UNKNOWN, label_key, listed, name_key, require_name
+from genequorum.names import UNKNOWN, label_key, listed, look_up, name_key, require_name
 from genequorum.source.dataset import Dataset
 from genequorum.study.data import CohortSettings
 from genequorum.study.schema import TRAINING
@@ -89,6 +89,10 @@ def build_cohort(dataset: Dataset, settings: CohortSettings, one_of_many: bool =
 def check_columns(cohort: Cohort, settings: CohortSettings) -> None:
     """Check the settings that shape the evaluation but not the cohort."""
     where = cohort.provenance.get("samples_from", "the sample table")
+    for name in (*settings.confounders, *settings.covariates):
+        for conflicts in (part.provenance.get("conflicts", {}) for part in cohort.each()):
+            if differing := look_up(name, conflicts):
+                raise InputError(conflicts[differing])
     for name in settings.confounders:
         column(cohort.columns, name, where)
     outcome = {name_key(name) for name in settings.outcome_columns}

@@ -1,6 +1,7 @@
 """Digests of the code and files that a job depends on. Snakemake sees neither by itself."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -78,14 +79,16 @@ def file_fingerprint(paths: Iterable[Path], memory: Path) -> str:
     `memory` keeps each file's digest until its change time moves, which no program can set back.
     """
     known = read_json(memory) if memory.exists() else {}
-    before, digests = dict(known), []
+    before, digests, paths = dict(known), [], list(paths)
+    # Every quant.sf has one name, and its folder names the sample.
+    top = os.path.commonpath([path.absolute().parent for path in paths]) if paths else ""
     for path in paths:
         status = path.stat()
         stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
         if known.get(str(path), [])[:-1] != stamp:
             with path.open("rb") as file:
                 known[str(path)] = [*stamp, hashlib.file_digest(file, "sha256").hexdigest()]
-        digests.append((path.name, known[str(path)][-1]))
+        digests.append((path.absolute().relative_to(top).as_posix(), known[str(path)][-1]))
     if known != before and (memory.parent / ".genequorum").exists():
         write_json(memory, known)
     return hashlib.sha256(ascii(digests).encode()).hexdigest()[:16]
