@@ -18,7 +18,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 from genequorum.classes.outcome import Classes
 from genequorum.search.fitness import make_fitness
-from genequorum.search.fitness.dt import best_split
 
 cohorts = st.builds(
     cohort,
@@ -100,29 +99,38 @@ def impurity(labels):
     return len(labels) - (np.bincount(labels) ** 2).sum() / len(labels)
 
 
+def best_split(table, labels):
+    """By trying every cut. Equal splits go to the first gene and the lowest threshold."""
+    order = table.argsort(axis=0)
+    ordered = np.take_along_axis(table, order, axis=0)
+    left = np.eye(labels.max() + 1)[labels[order]].cumsum(axis=0)
+    sides = [left[:-1], left[-1] - left[:-1]]
+    purity = sum((side**2).sum(axis=2) / side.sum(axis=2) for side in sides)
+    purity = np.where(np.diff(ordered, axis=0) > 0, purity, -1).T
+    gene, cut = np.argwhere(purity > purity.max() - 1e-9)[0]
+    return gene, ordered[cut : cut + 2, gene].mean()
+
+
 @given(cohorts, st.booleans())
-def test_every_tree_split_attains_scikit_learns_best_decrease(data, with_ties):
+def test_a_tree_is_the_one_whose_every_split_attains_scikit_learns_decrease(data, with_ties):
     values, labels, folds = data
-    values = values.round() if with_ties else values
-    fitness = make_fitness("dt", values, labels, folds)
-    genes = np.arange(len(values))
-    decisions, _ = fitness.predict(genes)
+    table = (values.round() if with_ties else values).T.astype(float)
+    decisions, _ = ours("dt", (table.T, labels, folds))
 
     def follow(members, tests):
-        gene, threshold = best_split(fitness.grower, genes, members)
-        stump = DecisionTreeClassifier(max_depth=1).fit(values.T[members], labels[members]).tree_
-        assert (gene < 0) == (stump.node_count == 1)
-        if gene < 0:
+        stump = DecisionTreeClassifier(max_depth=1).fit(table[members], labels[members]).tree_
+        if stump.node_count == 1:
             assert (decisions[tests] == np.bincount(labels[members]).argmax()).all()
             return
-        left = values[gene].astype(float) <= threshold
+        gene, threshold = best_split(table[members], labels[members])
+        left = table[:, gene] <= threshold
         sides = [members[side[members]] for side in (left, ~left)]
         best = stump.impurity[1:] @ stump.n_node_samples[1:]
         assert sum(impurity(labels[side]) for side in sides) == pytest.approx(best, abs=1e-4)
         follow(sides[0], tests[left[tests]])
         follow(sides[1], tests[~left[tests]])
 
-    follow(np.flatnonzero(folds != 1).astype(np.uint32), np.flatnonzero(folds == 1))
+    follow(np.flatnonzero(folds != 1), np.flatnonzero(folds == 1))
 
 
 @given(st.integers(0, 10**6), st.integers(2, 4))

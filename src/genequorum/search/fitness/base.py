@@ -23,6 +23,19 @@ class Fitness(ABC):
         self.training = self.folds != np.arange(self.fold_count)[:, None]
         self.class_sizes = self.training @ np.eye(self.classes)[self.labels]
 
+    def by_fold(self) -> tuple[np.ndarray, np.ndarray]:
+        """Samples in a run for each fold, after those in none, and where each run ends."""
+        return self.folds.argsort(kind="stable").astype(np.uint32), np.bincount(
+            self.folds + 1
+        ).cumsum()
+
+    def by_class(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Samples in a run for each class, the largest last; the runs' labels; 0 and their ends."""
+        sizes = np.bincount(self.labels)
+        labels = sizes.argsort(kind="stable")
+        samples = np.lexsort((self.folds, labels.argsort()[self.labels])).astype(np.uint32)
+        return samples, labels, np.r_[0, sizes[labels].cumsum()]
+
     def predict(self, genes: np.ndarray) -> Prediction:
         """Out-of-fold decisions[sample] and probabilities[sample, class] from these genes.
 

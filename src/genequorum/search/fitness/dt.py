@@ -1,7 +1,9 @@
 """A fully grown Gini tree (CART). Equal splits go to the first gene and the lowest threshold.
 
-Genes are sorted once. Similar subsets grow mostly the same nodes, so each gene's best gain at a
-node is remembered. Only branches that a test sample reaches are grown.
+Each lane of a register is a gene, and nothing is sorted at a node. The best cut lies where the
+class changes (Breiman 1996), so it is next to a *pivot*: a sample outside the commonest class.
+Each pivot keeps a tally of its node's samples below it. After a split, the smaller side is tallied
+afresh and subtracted from the larger. Only branches that a test sample reaches are grown.
 """
 
 from typing import NamedTuple
@@ -9,243 +11,357 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from genequorum.errors import InputError
 from genequorum.search.fitness.base import Fitness, Parents
-from genequorum.search.fitness.simd import count_bits
+from genequorum.search.fitness.simd import (
+    WIDTH,
+    aligned_zeros,
+    as_floats,
+    greater,
+    if_less,
+    kernel,
+    largest,
+    load,
+    spread,
+    store,
+)
 
-MOST_NODES = 4096
-MOST_BYTES = 128 * 2**20
-NO_SPLIT, UNKNOWN = -1.0, -2.0
+LANES = 2 * WIDTH
+MOST_SAMPLES = 2**16 - 1
 
 
 class Grower(NamedTuple):
+    """Samples are numbered class by class, with the commonest last, and lists keep that order."""
+
     values: np.ndarray  # [gene, sample]
-    ranks: np.ndarray  # [gene, sample]: its own rank, then where its run of ties starts and stops
-    labels: np.ndarray
-    tokens: np.ndarray  # a random word for each sample; a node is known by their XOR
-    nodes: np.ndarray  # the node that owns each row of `gains`
-    gains: np.ndarray  # [row, gene]
-    inverse: np.ndarray  # 1 / n
-    # The node and gene in hand:
-    counts: np.ndarray  # its samples in each class
-    minority: np.ndarray  # its samples outside the commonest class
-    present: np.ndarray  # [word, class]: a bit for the rank of each sample
-    before: np.ndarray  # [word, class]: the bits set in earlier words
-    purities: np.ndarray  # [minority sample, cut below or above it]
+    ranks: np.ndarray  # [gene, sample]; equal values have one rank
+    origins: np.ndarray  # each sample's own number
+    labels: np.ndarray  # of each run of samples
+    runs: np.ndarray  # each sample's
+    folds: np.ndarray
+    lanes: np.ndarray  # [block of genes, sample, lane]: the subset's ranks
+    tallies: (
+        np.ndarray
+    )  # [all samples or the node's, block, pivot, without or with ties, run, lane]
+    gains: np.ndarray  # [the best block's or the next's, cut, lane]
+    order: np.ndarray  # training samples, then test samples; a node is a stretch of each
+    spare: np.ndarray
+    stretches: np.ndarray  # of each node that waits: start, test start, test stop
+    ends: np.ndarray  # of each node that waits: 0, then where each run ends
 
 
 class DecisionTree(Fitness):
     def __init__(self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> None:
         super().__init__(values, labels, folds)
         genes, samples = self.values.shape
-        ranks = np.empty((genes, samples, 3), np.uint16 if samples < 2**16 else np.uint32)
+        if samples > MOST_SAMPLES:
+            raise InputError(f"dt takes at most {MOST_SAMPLES:,} samples, not {samples:,}.")
+        origins, by_size, ends = self.by_class()
+        self._pivots, values = ends[-2], self.values.take(origins, axis=1)
+        ranks = np.empty((genes, samples), np.uint16)
         for start in range(0, genes, 256):
             part = slice(start, start + 256)
-            _rank(self.values[part], self.values[part].argsort(), ranks[part])
-        rows = min(MOST_NODES, max(1, MOST_BYTES // (4 * genes)))
-        self.grower = Grower(
-            values=self.values,
+            _rank(values[part], values[part].argsort(), ranks[part])
+        self._grower = Grower(
+            values=values,
             ranks=ranks,
-            labels=self.labels.astype(np.uint32),
-            tokens=np.random.default_rng(0).integers(0, 2**63, (samples,), np.int64),
-            nodes=np.zeros(rows, np.int64),
-            gains=np.empty((rows, genes), np.float32),
-            inverse=1 / np.maximum(np.arange(samples + 1), 1),
-            counts=np.zeros(self.classes, np.int64),
-            minority=np.zeros(samples, np.uint32),
-            present=np.zeros((samples // 64 + 1, self.classes), np.int64),
-            before=np.zeros((samples // 64 + 1, self.classes), np.int64),
-            purities=np.zeros((samples, 2)),
+            origins=origins,
+            labels=by_size,
+            runs=np.arange(self.classes).repeat(np.diff(ends)),
+            folds=self.folds[origins],
+            **self._room(1),
+            gains=aligned_zeros(2, 2 * self._pivots + 1, LANES),
+            order=np.zeros(samples, np.uint32),
+            spare=np.zeros(samples, np.uint32),
+            stretches=np.zeros((samples + 2, 3), np.int64),
+            ends=np.zeros((samples + 2, self.classes + 1), np.int64),
         )
+
+    def _room(self, blocks: int) -> dict[str, np.ndarray]:
+        tallies = (2, blocks, self._pivots, 2, self.classes, LANES)
+        return {
+            "lanes": aligned_zeros(blocks, len(self.labels), LANES, dtype=np.uint16),
+            "tallies": aligned_zeros(*tallies, dtype=np.uint16),
+        }
 
     def _fill(
         self, masks: np.ndarray, parents: Parents, decisions: np.ndarray, probabilities: np.ndarray
     ) -> None:
-        _grow_each(self.grower, masks, self.folds, self.class_sizes, decisions, probabilities)
+        blocks = -(-_most_genes(masks) // LANES)
+        if blocks > len(self._grower.lanes):
+            self._grower = self._grower._replace(**self._room(blocks + blocks // 8))
+        _grow_each(tuple(self._grower), masks, self.class_sizes, decisions, probabilities)
+
+
+@njit(cache=True)
+def _most_genes(masks: np.ndarray) -> int:
+    return int(max([np.count_nonzero(mask) for mask in masks]))
 
 
 @njit(cache=True)
 def _rank(values: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
-    genes, samples = values.shape
-    for gene in range(genes):
-        row, ascending, start = values[gene], order[gene], 0
-        for stop in range(1, samples + 1):
-            if stop == samples or row[ascending[stop]] > row[ascending[start]]:
-                for rank in range(start, stop):
-                    cell = ranks[gene, ascending[rank]]
-                    cell[0], cell[1], cell[2] = rank, start, stop
-                start = stop
+    for gene, ascending in enumerate(order):
+        rank = 0
+        for at, sample in enumerate(ascending):
+            rank += values[gene, sample] > values[gene, ascending[max(at - 1, 0)]]
+            ranks[gene, sample] = rank
 
 
 @njit(cache=True)
 def _grow_each(
-    grower: Grower,
+    parts: tuple,  # Numba takes a plain tuple from Python much faster than a named one.
     masks: np.ndarray,
-    folds: np.ndarray,
     class_sizes: np.ndarray,
     decisions: np.ndarray,
     probabilities: np.ndarray,
 ) -> None:
+    grower = Grower(*parts)
     for row, mask in enumerate(masks):
-        _grow(grower, np.flatnonzero(mask), folds, class_sizes, decisions[row], probabilities[row])
+        genes = np.flatnonzero(mask)
+        _lay_out(grower, genes)
+        for fold, sizes in enumerate(class_sizes):
+            _grow(grower, genes, fold, sizes, decisions[row], probabilities[row])
 
 
-@njit(error_model="numpy")
+@kernel
+def _lay_out(grower: Grower, genes: np.ndarray) -> None:
+    """Put the genes in lanes, and tally all samples, from which each fold's root will start."""
+    lanes, order, ends = grower.lanes, grower.order, grower.ends[0]
+    for block in range(-(-len(genes) // LANES)):
+        for sample in range(len(order)):
+            store(lanes, (block, sample, 0), spread(np.uint16(0)))  # a constant never splits
+        for lane, gene in enumerate(genes[block * LANES : (block + 1) * LANES]):
+            for sample in range(len(order)):
+                lanes[block, sample, lane] = grower.ranks[gene, sample]
+        _list(grower, -2, order, ends)
+        _tally(
+            lanes[block],
+            order[: ends[-2]],
+            order,
+            ends,
+            False,
+            grower.tallies[0, block],
+            grower.tallies[0, block],
+        )
+
+
+@kernel
+def _list(
+    grower: Grower, fold: int, into: np.ndarray, ends: np.ndarray, test: bool = False
+) -> None:
+    """The samples outside a fold, or those in it."""
+    count = 0
+    for run in range(len(ends)):
+        ends[run] = 0
+    for sample in range(len(grower.folds)):
+        grower.spare[count] = sample
+        count += (grower.folds[sample] == fold) == test
+        ends[np.uint64(grower.runs[sample] + 1)] = count
+    for run in range(1, len(ends)):
+        ends[run] = max(ends[run], ends[run - 1])
+    for at in range(count):
+        into[at] = grower.spare[at]
+
+
+@kernel
 def _grow(
     grower: Grower,
     genes: np.ndarray,
-    folds: np.ndarray,
+    fold: int,
     class_sizes: np.ndarray,
     decisions: np.ndarray,
     probabilities: np.ndarray,
 ) -> None:
-    samples, classes = probabilities.shape
-    # Training samples, then test samples. A node is a run of each.
-    order = np.empty(samples, np.uint32)
-    for fold in range(len(class_sizes)):
-        trained, tested = 0, samples
-        for sample in range(samples):
-            if folds[sample] == fold:
-                tested -= 1
-                order[tested] = sample
-            else:
-                order[trained] = sample
-                trained += 1
-        pending = [(0, trained, tested, samples)]
-        while len(pending):
-            start, stop, test_start, test_stop = pending.pop()
-            if test_start == test_stop:
-                continue
-            members, tests = order[start:stop], order[test_start:test_stop]
-            gene, threshold = best_split(grower, genes, members)
-            if gene >= 0:
-                cut = start + _partition(members, grower.values[gene], threshold)
-                test_cut = test_start + _partition(tests, grower.values[gene], threshold)
-                pending.append((start, cut, test_start, test_cut))
-                pending.append((cut, stop, test_cut, test_stop))
-                continue
-            # Laplace's correction: a large pure leaf is surer than a small one.
-            winner = mass = 0
-            for label in range(classes):
-                mass += grower.counts[label] + (class_sizes[fold, label] > 0)
-                if grower.counts[label] > grower.counts[winner]:
-                    winner = label
-            for sample in tests:
-                decisions[sample] = winner
-                for label in range(classes):
-                    seen = class_sizes[fold, label] > 0
-                    probabilities[sample, label] = (grower.counts[label] + seen) / mass
+    """Nodes wait on a stack. The larger of two is on top, and subtracts the one beneath it."""
+    order, stretches, ends = grower.order, grower.stretches, grower.ends
+    _list(grower, fold, order, ends[1], False)
+    trained = ends[1, -1]
+    _list(grower, fold, order[trained:], ends[0], True)
+    stretches[0, 0], stretches[1, 0], stretches[1, 1] = trained, 0, trained
+    stretches[1, 2], top, subtract, before = len(order), 1, True, 0
+    while top:
+        start, own = stretches[top, 0], ends[top]
+        members, tests = (
+            order[start : start + own[-1]],
+            order[stretches[top, 1] : stretches[top, 2]],
+        )
+        place = pivot = side = -1
+        if len(tests) and not _is_pure(own):
+            sources, their_ends = order[stretches[top - subtract, 0] :], ends[top - subtract]
+            place, pivot, side = _best_cut(
+                grower, len(genes), members[: own[-2]], own, sources, their_ends, subtract, before
+            )
+        before = 1
+        if place < 0:
+            _call(grower, own, class_sizes, tests, decisions, probabilities)
+            top, subtract = top - 1, False
+            continue
+        gene, lefts = genes[place], grower.tallies[1, place // LANES, pivot, side]
+        values = grower.values[gene]
+        below = values[pivot] if side else np.nextafter(values[pivot], np.float32(-np.inf))
+        size, highest, lowest = _partition(members, grower.spare, values, below)
+        threshold = (np.float64(highest) + lowest) / 2
+        first, last = stretches[top, 1], stretches[top, 2]
+        cut = first + _partition(tests, grower.spare, values, threshold)[0]
+        left, right = top + (2 * size > len(members)), top + (2 * size <= len(members))
+        for run in range(len(lefts)):
+            count = lefts[run, place % LANES]
+            ends[left, run + 1], ends[right, run + 1] = count, own[run + 1] - count
+        stretches[left, 0], stretches[left, 1], stretches[left, 2] = start, first, cut
+        stretches[right, 0], stretches[right, 1], stretches[right, 2] = start + size, cut, last
+        top, subtract = top + 1, True
 
 
-# These allocate nothing, and counting references to the grower's arrays would double their time.
-@njit(error_model="numpy", _nrt=False)  # type: ignore[call-overload]
-def best_split(grower: Grower, genes: np.ndarray, members: np.ndarray) -> tuple[int, float]:
-    """The gene and threshold that lower impurity most, or gene -1 at a leaf."""
-    counts, labels, minority, size = grower.counts, grower.labels, grower.minority, len(members)
-    node = squares = commonest = others = 0
-    for label in range(len(counts)):
-        counts[label] = 0
-    for sample in members:
-        counts[labels[sample]] += 1
-        node ^= grower.tokens[sample]
-    for label in range(len(counts)):
-        squares += counts[label] * counts[label]
-        commonest = label if counts[label] > counts[commonest] else commonest
-    if counts[commonest] == size:
-        return -1, 0.0
-    # The best cut lies where the class changes (Breiman 1996), so it touches one of these.
-    for sample in members:
-        minority[others] = sample
-        others += labels[sample] != commonest
-    minority = minority[:others]
-
-    row = node % len(grower.nodes)
-    gains = grower.gains[row]
-    if grower.nodes[row] != node:
-        grower.nodes[row] = node
-        for gene in range(len(gains)):
-            gains[gene] = UNKNOWN
-    best = _best_gene(grower, genes, members, minority, squares / size, gains)
-    if best < 0:
-        return -1, 0.0
-
-    # Only gains are remembered, so the winner is tried again to find its cut.
-    gene = genes[best]
-    gains[gene] = UNKNOWN
-    _best_gene(grower, genes[best : best + 1], members, minority, squares / size, gains)
-    ranks, values, purities = grower.ranks[gene], grower.values[gene], grower.purities
-    purest, cut, below, above = 0.0, 0, -np.inf, np.inf
-    for other in range(others):
-        for side in range(2):
-            purity, place = purities[other, side], ranks[minority[other], 1 + side]
-            if purity > purest or (purity == purest and place < cut):
-                purest, cut = purity, place
-    for sample in members:
-        below = max(below, values[sample] if ranks[sample, 0] < cut else -np.inf)
-        above = min(above, values[sample] if ranks[sample, 0] >= cut else np.inf)
-    return gene, (below + above) / 2
+@kernel
+def _is_pure(ends: np.ndarray) -> bool:
+    most = 0
+    for run in range(len(ends) - 1):
+        most = max(most, ends[run + 1] - ends[run])
+    return most == ends[-1]
 
 
-@njit(error_model="numpy", _nrt=False)  # type: ignore[call-overload]
-def _best_gene(
+@kernel
+def _best_cut(
     grower: Grower,
-    genes: np.ndarray,
-    members: np.ndarray,
-    minority: np.ndarray,
-    node_purity: float,
-    gains: np.ndarray,
-) -> int:
-    """The place in `genes` of the largest gain, or -1 if all are constant. Fills unknown gains.
+    genes: int,
+    pivots: np.ndarray,
+    ends: np.ndarray,
+    sources: np.ndarray,
+    their_ends: np.ndarray,
+    subtract: bool,
+    before: int,
+) -> tuple[int, int, int]:
+    """The gene's place (-1 if all are constant), the pivot, and whether the cut is above it."""
+    tallies, gains = grower.tallies, grower.gains
+    place, most, kept = -1, np.float32(-1), 0
+    for block in range(-(-genes // LANES)):
+        own = tallies[1, block]
+        _tally(
+            grower.lanes[block], pivots, sources, their_ends, subtract, tallies[before, block], own
+        )
+        gain = _gains(own, pivots, ends, gains[1 - kept])
+        if gain > most:
+            place, most, kept = block * LANES, gain, 1 - kept
+    if place < 0:
+        return -1, 0, 0
+    block, lane, best = place // LANES, np.uint64(0), 2**62
+    while gains[kept, 2 * len(pivots), lane] != most:
+        lane += np.uint64(1)
+    for cut in range(2 * len(pivots)):
+        if gains[kept, cut, lane] == most:
+            size = int(tallies[1, block, pivots[cut >> 1], cut & 1, -1, lane])
+            best = min(best, size << 32 | cut)
+    cut = best & 0xFFFFFFFF
+    return place + int(np.int64(lane)), pivots[cut >> 1], cut & 1
 
-    Purity is the number of samples less their size-weighted Gini impurity.
+
+@kernel
+def _tally(
+    lanes: np.ndarray,
+    pivots: np.ndarray,
+    sources: np.ndarray,
+    ends: np.ndarray,
+    subtract: bool,
+    before: np.ndarray,
+    tallies: np.ndarray,
+) -> None:
+    """Count the sources under each pivot, and those not over it, up to the end of each run."""
+    # Were `one` a constant, LLVM would add it in three instructions instead of two.
+    zero, one = spread(np.uint16(0)), spread(np.uint16(ends[0] + 1))
+    # Two pivots at once give enough independent sums to fill the pipeline.
+    for at in range(0, len(pivots), 2):
+        a, b = pivots[at], pivots[np.uint64(min(at + 1, len(pivots) - 1))]
+        rank_a, rank_b = load(lanes, (a, 0)), load(lanes, (b, 0))
+        next_a, next_b = rank_a + one, rank_b + one
+        under_a = upto_a = under_b = upto_b = zero
+        for run in range(len(ends) - 1):
+            for source in range(ends[run], ends[run + 1]):
+                rank = load(lanes, (sources[np.uint64(source)], 0))
+                under_a = if_less(rank, rank_a, under_a + one, under_a)
+                upto_a = if_less(rank, next_a, upto_a + one, upto_a)
+                under_b = if_less(rank, rank_b, under_b + one, under_b)
+                upto_b = if_less(rank, next_b, upto_b + one, upto_b)
+            a0, a1, b0, b1 = under_a, upto_a, under_b, upto_b
+            if subtract:
+                a0, a1 = load(before, (a, 0, run, 0)) - a0, load(before, (a, 1, run, 0)) - a1
+                b0, b1 = load(before, (b, 0, run, 0)) - b0, load(before, (b, 1, run, 0)) - b1
+            store(tallies, (a, 0, run, 0), a0)
+            store(tallies, (a, 1, run, 0), a1)
+            store(tallies, (b, 0, run, 0), b0)
+            store(tallies, (b, 1, run, 0), b1)
+
+
+@kernel
+def _gains(tallies: np.ndarray, pivots: np.ndarray, ends: np.ndarray, gains: np.ndarray) -> float:
+    """Each cut's fall in impurity, times the node's size, and in the next row each lane's best.
+
+    That is the sum over classes of (left x size - all x left size)^2 / (left size x right size).
     """
-    present, before, ranks, inverse = grower.present, grower.before, grower.ranks, grower.inverse
-    counts, labels, purities = grower.counts, grower.labels, grower.purities
-    words, classes = present.shape
-    best, most = -1, NO_SPLIT
-    for place in range(len(genes)):
-        gene = np.uint64(genes[place])  # Unsigned indices are not checked for wrapping around.
-        if gains[gene] == UNKNOWN:
-            for sample in members:
-                rank = np.int64(ranks[gene, sample, 0])
-                present[rank >> 6, labels[sample]] |= 1 << (rank & 63)
-            for label in range(classes):
-                count = 0
-                for word in range(words):
-                    before[word, label] = count
-                    count += count_bits(present[word, label])
-            purest = 0.0
-            for other in range(len(minority)):
-                for side in range(2):
-                    cut = np.int64(ranks[gene, minority[other], 1 + side])
-                    last, lower = cut >> 6, (1 << (cut & 63)) - 1
-                    size = left_squares = right_squares = 0
-                    for label in range(classes):
-                        left = before[last, label] + count_bits(present[last, label] & lower)
-                        size += left
-                        left_squares += left * left
-                        right_squares += (counts[label] - left) * (counts[label] - left)
-                    purity = left_squares * inverse[np.uint64(size)]
-                    purity += right_squares * inverse[np.uint64(len(members) - size)]
-                    purity = purity if 0 < size < len(members) else 0.0
-                    purities[other, side] = purity
-                    purest = purity if purity > purest else purest
-            for word in range(words):
-                for label in range(classes):
-                    present[word, label] = 0
-            gains[gene] = purest - node_purity if purest else NO_SPLIT
-        if gains[gene] > most:
-            best, most = place, gains[gene]
-            if most == np.float32(len(members) - node_purity):  # Both sides are pure.
-                break
-    return best
+    zero, none, size, last = spread(0), spread(-1), spread(ends[-1]), len(ends) - 2
+    best0 = best1 = none
+    for cut in range(2 * len(pivots)):
+        pivot, side = pivots[np.uint64(cut >> 1)], cut & 1
+        sizes = load(tallies, (pivot, side, last, 0))
+        left0, left1 = as_floats(sizes, 0), as_floats(sizes, 1)
+        sum0 = sum1 = earlier0 = earlier1 = zero
+        for run in range(last):
+            counts, total = load(tallies, (pivot, side, run, 0)), spread(ends[run + 1])
+            excess0 = as_floats(counts, 0) * size - total * left0
+            excess1 = as_floats(counts, 1) * size - total * left1
+            sum0 = sum0 + (excess0 - earlier0) * (excess0 - earlier0)
+            sum1 = sum1 + (excess1 - earlier1) * (excess1 - earlier1)
+            earlier0, earlier1 = excess0, excess1
+        pairs0, pairs1 = left0 * (size - left0), left1 * (size - left1)
+        gain0 = if_less(zero, pairs0, (sum0 + earlier0 * earlier0) / pairs0, none)
+        gain1 = if_less(zero, pairs1, (sum1 + earlier1 * earlier1) / pairs1, none)
+        store(gains, (cut, 0), gain0)
+        store(gains, (cut, WIDTH), gain1)
+        best0, best1 = greater(gain0, best0), greater(gain1, best1)
+    store(gains, (2 * len(pivots), 0), best0)
+    store(gains, (2 * len(pivots), WIDTH), best1)
+    return largest(greater(best0, best1))
 
 
-@njit(_nrt=False)  # type: ignore[call-overload]
-def _partition(members: np.ndarray, values: np.ndarray, threshold: float) -> int:
-    """Move the members at or below the threshold to the front, and count them."""
-    count = 0
-    for at in range(len(members)):
-        sample = members[at]
-        members[at], members[count] = members[count], sample
-        count += values[sample] <= threshold
-    return count
+@kernel
+def _partition(
+    members: np.ndarray, spare: np.ndarray, values: np.ndarray, threshold: float
+) -> tuple[np.int64, np.float32, np.float32]:
+    """Move those at or below the threshold to the front, in order.
+
+    Returns their number, and the values on either side of the threshold.
+    """
+    left, right = np.uint64(0), np.uint64(0)
+    highest, lowest = np.float32(-np.inf), np.float32(np.inf)
+    for sample in members:
+        members[left] = spare[right] = sample
+        low = np.uint64(values[sample] <= threshold)
+        left, right = left + low, right + np.uint64(1) - low
+    for at in range(left):
+        highest = max(highest, values[members[at]])
+    for at in range(right):
+        members[left + at] = spare[at]
+        lowest = min(lowest, values[spare[at]])
+    return np.int64(left), highest, lowest
+
+
+@kernel
+def _call(
+    grower: Grower,
+    ends: np.ndarray,
+    class_sizes: np.ndarray,
+    tests: np.ndarray,
+    decisions: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    """At a leaf. With Laplace's correction, a large pure leaf is surer than a small one."""
+    winner, most, mass = 0, -1, ends[-1]
+    for run, label in enumerate(grower.labels):
+        count = ends[run + 1] - ends[run]
+        mass += class_sizes[label] > 0
+        if count > most or (count == most and label < winner):
+            winner, most = label, count
+    for run, label in enumerate(grower.labels):
+        chance = (ends[run + 1] - ends[run] + (class_sizes[label] > 0)) / mass
+        for test in tests:
+            sample = grower.origins[test]
+            decisions[sample], probabilities[sample, label] = winner, chance

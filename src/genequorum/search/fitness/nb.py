@@ -1,6 +1,5 @@
 """Gaussian naive Bayes. Each gene's out-of-fold log-likelihoods are computed once, and add up."""
 
-import math
 from functools import cached_property
 
 import numpy as np
@@ -8,22 +7,24 @@ from numba import njit
 
 from genequorum.search.fitness.additive import Additive
 from genequorum.search.fitness.base import Prediction
+from genequorum.search.fitness.posteriors import fill_posteriors, room_for
 
 SMOOTHING = 1e-9  # of the largest variance among the genes, as in scikit-learn
 CHUNK = 256  # genes at a time, to bound memory
-# Odds longer than exp(KNEE) are compressed, so that samples keep their order where the exact
-# probability would round to 0 or 1. This moves a probability by less than 0.001 a class.
-KNEE = 7.0
 
 
 class NaiveBayes(Additive):
     def __init__(self, values: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> None:
         super().__init__(values, labels, folds)
-        # Sums are [class, sample], flattened. Of two classes, the first's terms are always zero.
-        self._kept = slice(len(self.labels) if self.classes == 2 else 0, None)
+        order, ends = self.by_fold()
+        self._tested, self._ends = order[ends[0] :], ends - ends[0]
+        # Sums are [class, test sample], flattened. Of two classes, the first's terms are all zero.
+        self._kept = slice(len(self._tested) if self.classes == 2 else 0, None)
         self._priors = self.class_sizes / self.class_sizes.sum(axis=1, keepdims=True)
         with np.errstate(divide="ignore"):
-            self._log_priors = np.log(self._priors)
+            log_priors = np.log(self._priors).T.repeat(np.diff(ends), axis=1)
+        room = room_for(self._priors > 0, order, ends)
+        self._parts = log_priors.ravel(), np.empty(log_priors.shape), room
 
     def predict(self, genes: np.ndarray) -> Prediction:
         # One subset needs no table of all genes.
@@ -33,7 +34,7 @@ class NaiveBayes(Additive):
             part = slice(start, start + CHUNK)
             terms = self._terms(self.values[genes[part]], means[part], variances[part])
             totals[0, self._kept] += terms.sum(axis=0, dtype=float)
-        _posteriors(totals, self._log_priors, self.folds, *prediction)
+        _posteriors(totals, *self._parts, *prediction)
         return prediction[0][0], prediction[1][0]
 
     @cached_property
@@ -60,11 +61,11 @@ class NaiveBayes(Additive):
     def _terms(self, values: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
         terms = np.zeros((len(values), len(self._scratch[0, self._kept])), np.float32)
         heights = np.where(self.class_sizes > 0, -0.5 * np.log(variances), -1e30)
-        _log_likelihoods(values, self.folds, means, 0.5 / variances, heights, terms)
+        _log_likelihoods(values, self._tested, self._ends, means, 0.5 / variances, heights, terms)
         return terms
 
     def _zeros(self, subsets: int) -> np.ndarray:
-        return np.zeros((subsets, len(self.labels) * self.classes))
+        return np.zeros((subsets, len(self._tested) * self.classes))
 
     def _sum_each(self, totals: np.ndarray, masks: np.ndarray) -> None:
         _sum_each(totals, self._kept.start, self._table, masks)
@@ -82,13 +83,14 @@ class NaiveBayes(Additive):
         decisions: np.ndarray,
         probabilities: np.ndarray,
     ) -> None:
-        _posteriors(totals, self._log_priors, self.folds, decisions, probabilities)
+        _posteriors(totals, *self._parts, decisions, probabilities)
 
 
 @njit(cache=True)
 def _log_likelihoods(
     values: np.ndarray,
-    folds: np.ndarray,
+    tested: np.ndarray,
+    ends: np.ndarray,
     means: np.ndarray,
     sharpness: np.ndarray,
     heights: np.ndarray,
@@ -98,17 +100,21 @@ def _log_likelihoods(
 
     That way float32 keeps what decides, even where a class has no variance.
     """
-    samples, classes = len(folds), means.shape[2]
+    samples, classes = len(tested), means.shape[2]
     first = 1 if classes == 2 else 0
-    exact, reference = np.empty((classes, samples)), np.empty(samples)
+    exact, own, reference = np.empty((classes, samples)), np.empty(samples), np.empty(samples)
     for gene in range(len(values)):
+        for at, sample in enumerate(tested):
+            own[at], reference[at] = values[gene, sample], -np.inf
         for label in range(classes):
-            for sample in range(samples):
-                cell = (gene, max(folds[sample], 0), label)
-                gap = values[gene, sample] - means[cell]
-                term = exact[label, sample] = heights[cell] - sharpness[cell] * gap * gap
-                if label == 0 or (classes > 2 and term > reference[sample]):
-                    reference[sample] = term
+            for fold in range(len(ends) - 1):
+                cell = (gene, fold, label)
+                mean, sharp, height = means[cell], sharpness[cell], heights[cell]
+                for at in range(np.uint64(ends[fold]), np.uint64(ends[fold + 1])):
+                    exact[label, at] = height - sharp * (own[at] - mean) ** 2
+            if label == 0 or classes > 2:
+                for at in range(samples):
+                    reference[at] = max(reference[at], exact[label, at])
         for label in range(first, classes):
             row = terms[gene, (label - first) * samples :]
             for sample in range(samples):
@@ -142,27 +148,13 @@ def _add(total: np.ndarray, table: np.ndarray, added: np.ndarray, removed: np.nd
 def _posteriors(
     totals: np.ndarray,
     log_priors: np.ndarray,
-    folds: np.ndarray,
+    joint: np.ndarray,
+    room: tuple,
     decisions: np.ndarray,
     probabilities: np.ndarray,
 ) -> None:
-    subsets, samples, classes = probabilities.shape
-    for row, sample in np.ndindex(subsets, samples):
-        if folds[sample] < 0:
-            continue
-        top, mass = -np.inf, 0.0
-        for label in range(classes):
-            joint = totals[row, label * samples + sample] + log_priors[folds[sample], label]
-            probabilities[row, sample, label] = joint
-            if joint > top:
-                decisions[row, sample], top = label, joint
-        for label in range(classes):
-            gap = top - probabilities[row, sample, label]
-            if gap <= KNEE:
-                odds = math.exp(-gap) if gap else 1.0
-            else:
-                odds = math.exp(-KNEE) / (1 + math.log(1 + gap - KNEE))
-            probabilities[row, sample, label] = odds
-            mass += odds
-        for label in range(classes):
-            probabilities[row, sample, label] /= mass
+    flat = joint.ravel()
+    for row, total in enumerate(totals):
+        for cell in range(len(total)):
+            flat[cell] = total[cell] + log_priors[cell]
+        fill_posteriors(joint, room, decisions[row], probabilities[row])
