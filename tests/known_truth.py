@@ -5,6 +5,7 @@ import numpy as np
 from genequorum.classes.outcome import Classes
 from genequorum.consensus.votes import hold_vote
 from genequorum.evaluate.estimates import Evaluation
+from genequorum.evaluate.lasso import Fit, Lassos
 from genequorum.protocols.extras import PaperMethods
 from genequorum.scored.survival import Survival
 from genequorum.scored.value import Value
@@ -13,6 +14,7 @@ from genequorum.search.selection import run_tasks, tasks_of
 from genequorum.splits.build import outer_folds
 from genequorum.splits.comparison import Comparison
 from genequorum.splits.samples import Samples
+from genequorum.splits.scaling import Scaling
 from genequorum.splits.units import Units
 from genequorum.study.recipe import Folds, Recipe
 
@@ -104,3 +106,10 @@ def scored(kind, samples=150, genes=200, planted=6, seed=0, cohorts=1):
 def scored_recipe(kind, **changes):
     search = {key: own for key, own in SMALL["search"].items() if key != "fitness"}
     return small_recipe(**{"search": search, "final": {}} | changes).for_outcome(kind)
+
+
+def lasso_weights(values, outcome, penalty):
+    """Of the genes as they are, for comparison with other solvers."""
+    fit, genes = Fit(*outcome.regressions(), np.arange(values.shape[1])), len(values)
+    Lassos(values, Scaling(np.zeros(genes), np.ones(genes)), [fit]).solve([penalty])
+    return np.bincount(fit.genes, fit.weights, genes)

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from genequorum.blocks import by_rows
+
 SubsetLosses = Callable[[np.ndarray, Callable[[], np.ndarray]], Iterable[float]]
 """The loss of each row of masks. The second argument gives the masks that they came from."""
 Regression = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -130,7 +132,8 @@ def association(values: np.ndarray, outcome: Outcome) -> np.ndarray:
         centred = rows - rows.mean(axis=1, keepdims=True, dtype=np.float64)
         return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-20)
 
-    explained = ((unit(values) @ unit(outcome.targets.T).T) ** 2).max(axis=1)
+    targets = unit(outcome.targets.T).T
+    explained = (by_rows(lambda own: unit(own) @ targets, values) ** 2).max(axis=1)
     return np.sqrt(explained * max(values.shape[1] - 2, 0) / np.maximum(1 - explained, 1e-12))
 
 

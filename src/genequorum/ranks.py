@@ -28,6 +28,16 @@ def rank_pairs(scores: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.
     return wins, inside * (members.shape[-2] - inside)
 
 
+def quantiles(values: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+    """As np.quantile, without any NaN. NumPy sorts faster than it selects several places."""
+    ordered = np.sort(values)[: len(values) - np.count_nonzero(np.isnan(values))]
+    if not len(ordered):
+        return np.full(np.shape(shares), np.nan)
+    part, below = np.modf(np.multiply(shares, len(ordered) - 1))
+    low, high = (ordered.take(below.astype(int) + step, mode="clip") for step in (0, 1))
+    return (1 - part) * low + part * high
+
+
 def thirds(values: np.ndarray) -> np.ndarray:
     """0, 1 or 2 for each value. Ties may be parted, so that no third is empty."""
     return 3 * values.argsort(kind="stable").argsort() // max(len(values), 1)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from known_truth import classes_of, gaussian
+from known_truth import classes_of, gaussian, lasso_weights
 from scipy.stats import binomtest, rankdata
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
@@ -15,7 +15,6 @@ from genequorum.classes.metrics import score
 from genequorum.classes.moderated_t import moderated_t
 from genequorum.evaluate.borda import borda
 from genequorum.evaluate.intervals import wilson
-from genequorum.evaluate.lasso import solve
 from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.predictions import Predictions
 from genequorum.evaluate.summary import metrics_table
@@ -110,7 +109,7 @@ def test_frozen_learners_equal_scikit_learns(classes):
 @pytest.mark.parametrize("effect", [0, 1.5, 6])
 def test_the_working_set_lasso_is_the_lasso_on_all_genes(effect):
     data = gaussian(100, 800, effect=effect)
-    weights, _ = solve(data.values, *data.outcome.regressions(), 0.06, np.zeros(800), 0.0)
+    weights = lasso_weights(data.values, data.outcome, 0.06)
     whole = LogisticRegression(C=1 / 6, l1_ratio=1, solver="saga", tol=1e-6, max_iter=5000)
     assert weights == pytest.approx(
         whole.fit(data.values.T, data.outcome.labels).coef_[0], abs=0.02

@@ -49,7 +49,9 @@ def rows(values, genes):
 def test_trimming_follows_average_ranks(values, share):
     ranks, low = rankdata(values), int(len(values) * share) + 1
     expected = (ranks >= low) & (ranks <= len(values) + 1 - low)
-    np.testing.assert_array_equal(untrimmed(np.array(values, float), share), expected)
+    np.testing.assert_array_equal(
+        untrimmed(numbers := np.array(values, float), share, numbers.take), expected
+    )
 
 
 @pytest.mark.needs_r

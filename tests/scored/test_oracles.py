@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from known_truth import scored
+from known_truth import lasso_weights, scored
 from scipy.stats import spearmanr
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
@@ -16,7 +16,6 @@ from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
 from sksurv.metrics import brier_score, concordance_index_censored, cumulative_dynamic_auc
 from sksurv.util import Surv
 
-from genequorum.evaluate.lasso import solve
 from genequorum.outcome import Prediction, concordance
 from genequorum.results.survival import estimates, log_hazard_ratio
 from genequorum.scored.cox import fit_cox
@@ -105,7 +104,7 @@ def test_the_cox_ridge_and_lasso_are_those_of_scikit_survival():
     ridge = CoxPHSurvivalAnalysis(alpha=outcome.penalty).fit(values.T, y).coef_
     assert outcome.fit(values.T, "ridge", {}, 0).weights[0] == pytest.approx(ridge, abs=1e-6)
     lasso = CoxnetSurvivalAnalysis(alphas=[0.08], l1_ratio=1.0).fit(values.T, y).coef_[:, 0]
-    ours = solve(values.astype(np.float32), *outcome.regressions(), 0.08, np.zeros(30), 0.0)[0]
+    ours = lasso_weights(values.astype(np.float32), outcome, 0.08)
     assert ours == pytest.approx(lasso, abs=0.01)
 
 
@@ -116,9 +115,7 @@ def test_a_values_models_and_metrics_are_those_of_scikit_learn():
     said = outcome.calibrate(True).apply(learner.scores(X)).scores
     assert said[:, 0] == pytest.approx(Ridge(outcome.penalty).fit(X, y).predict(X))
     lasso = Lasso(0.1).fit(X, outcome.standardised).coef_
-    assert solve(data.values, *outcome.regressions(), 0.1, np.zeros(30), 0.0)[0] == pytest.approx(
-        lasso, abs=0.01
-    )
+    assert lasso_weights(data.values, outcome, 0.1) == pytest.approx(lasso, abs=0.01)
     said = said.round()
     expected = [
         spearmanr(y, said).statistic,

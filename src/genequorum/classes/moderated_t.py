@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import digamma, fdtr, polygamma
 
-from genequorum.classes.moments import class_moments
+from genequorum.splits.moments import class_moments
 
 FEWEST_FOR_OWN_UNITS = 10  # degrees of freedom
 

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from genequorum.classes.metrics import score
-from genequorum.classes.moments import class_moments
 from genequorum.model.calibration import Softmax, cutoff_for, fit_slope
 from genequorum.model.fitting import fit_learner, ridge_penalty
 from genequorum.model.learners import log_softmax, softmax
@@ -16,6 +15,7 @@ from genequorum.outcome import Learner, Prediction, Regression, SubsetLosses
 from genequorum.ranks import rank_pairs
 from genequorum.search.fitness import CRITERIA, make_criterion, make_fitness
 from genequorum.splits.folds import groups_per_class
+from genequorum.splits.moments import class_moments
 from genequorum.study.recipe import OperatingPoint
 
 

@@ -1,8 +1,10 @@
 """Choose a study's samples, and say why each other sample was left out."""
 
+import numpy as np
 import pandas as pd
 from natsort import natsorted
 
+from genequorum.blocks import by_rows, row_blocks
 from genequorum.cohort.cohort import Cohort
 from genequorum.cohort.covariates import blank_cells
 from genequorum.cohort.exclusions import failed_samples, normals_among_tumours, normals_in_survival
@@ -75,7 +77,7 @@ def build_cohort(dataset: Dataset, settings: CohortSettings, one_of_many: bool =
     table = without(samples["class"].map(lambda name: small.get(name, "")))
     positions = dataset.values.columns.get_indexer(table.index)
     return Cohort(
-        values=dataset.values.to_numpy(float).take(positions, axis=1),
+        values=compactly(dataset.values.to_numpy(float), positions),
         genes=dataset.genes.rename_axis("gene"),
         samples=samples.loc[table.index],
         columns=table,
@@ -84,6 +86,15 @@ def build_cohort(dataset: Dataset, settings: CohortSettings, one_of_many: bool =
         notes=notes,
         provenance=dataset.provenance | {"time_unit": settings.time_unit},
     )
+
+
+def compactly(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """These columns, in half the memory where that changes no value, as with whole counts."""
+    fits = all(
+        np.array_equal(values[rows], values[rows].astype(np.float32), equal_nan=True)
+        for rows in row_blocks(*values.shape)
+    )
+    return by_rows(lambda own: own.astype(np.float32 if fits else float).take(columns, 1), values)
 
 
 def check_columns(cohort: Cohort, settings: CohortSettings) -> None:

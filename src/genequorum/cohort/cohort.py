@@ -15,7 +15,7 @@ TABLES = ("genes", "samples", "columns", "dropped")
 @dataclass
 class Cohort:
     values: np.ndarray
-    """Genes x samples as they were read, NaN where missing."""
+    """Genes x samples as they were read, NaN where missing. float32 if that holds them exactly."""
     genes: pd.DataFrame
     """Indexed by gene id: `symbol`, `gene_type` and whatever else the source knows."""
     samples: pd.DataFrame

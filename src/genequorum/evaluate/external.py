@@ -66,7 +66,7 @@ class ExternalTest:
             len(frozen.classes) if frozen.outcome == "classes" else 1
         ):
             return None
-        table = pd.DataFrame(cohort.values[:, used], cohort.genes.index, samples.index[used])
+        table = pd.DataFrame(cohort.values[:, used], cohort.genes.index, samples.index[used], float)
         scale = choose_scale(cohort, settings).scale.replace("as_is", "log2")
         new = NewSamples.of(table, cohort.genes["symbol"], scale, "The cohort")
         samples = samples.iloc[used].assign(**{"class": np.array(frozen.classes)[labels[used]]})

@@ -1,20 +1,23 @@
 """Is there any signal in the cohort? Refit a fast model on labels permuted by patient."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from genequorum.blocks import by_rows, row_blocks
 from genequorum.outcome import concordance
 from genequorum.seeds import stream
-from genequorum.splits.cohorts import are_several, standardised_in
-from genequorum.splits.folds import class_counts, draw_folds, fold_masks
-from genequorum.splits.missing import FEWEST_GAPS, fill, typical_values
+from genequorum.splits.cohorts import standardised_in
+from genequorum.splits.folds import class_counts, draw_folds
+from genequorum.splits.missing import FEWEST_GAPS, rows_with_gaps
 from genequorum.splits.samples import Samples
-from genequorum.splits.scaling import Scaling, centred_within
+from genequorum.splits.scaling import centred_within
 
 SCREEN_SIZES = (3, 10, 40)  # averaged, so that sparse and diffuse signals both count
 FOLDS = 5
 BATCH = 100
+MOST_SUMS = 2**23  # held at once
 ENOUGH_AS_GOOD = 30  # Besag and Clifford's stopping rule: by then the p-value is plainly large
 
 
@@ -56,66 +59,94 @@ class Shuffler:
         return shuffled[self.unit]
 
 
-def screen_and_ridge(
-    known: np.ndarray, unknown: np.ndarray, members: np.ndarray, cohorts: np.ndarray
-) -> np.ndarray:
-    """Scores (labellings x test samples x targets) for each labelling's targets."""
-    labellings, samples, n_classes = members.shape
-    shares = np.abs(members).mean(axis=1, keepdims=True)
-    targets = centred_within(members.swapaxes(1, 2), cohorts).swapaxes(1, 2)
-    # With two classes, the second says nothing new.
-    contrasts = (targets / np.sqrt(shares + 1e-9))[..., : 1 if n_classes == 2 else n_classes]
-    sums = contrasts.transpose(0, 2, 1).reshape(-1, samples) @ known.T
-    strength = (sums**2).reshape(labellings, -1, len(known)).sum(axis=1)
-    most = min(max(SCREEN_SIZES), len(known))
-    top = np.argpartition(strength, -most, axis=1)[:, -most:]
-    top = np.take_along_axis(top, np.argsort(-np.take_along_axis(strength, top, 1), axis=1), 1)
+def contrasts_of(targets: np.ndarray, cohorts: np.ndarray) -> np.ndarray:
+    """Samples x contrasts, with rare classes weighed up. The last class says nothing new."""
+    weighed = centred_within(targets.T, cohorts).T / np.sqrt(np.abs(targets).mean(axis=0) + 1e-9)
+    directions, lengths, _ = np.linalg.svd(weighed, full_matrices=False)
+    return (directions * lengths)[:, : max(targets.shape[1] - 1, 1)].astype(np.float32)
 
-    chosen = known[top]
-    gram, pull = chosen @ chosen.transpose(0, 2, 1) / samples, chosen @ targets / samples
+
+def strongest_genes(parts: list[np.ndarray], contrasts: list[np.ndarray]) -> np.ndarray:
+    """Folds x labellings x genes, best first, each judged without that fold.
+
+    `parts` has each fold's genes x samples, and `contrasts` its contrasts x labellings x samples.
+    A fold's products are taken once, and serve all the other folds.
+    """
+    genes, (count, labellings) = len(parts[0]), contrasts[0].shape[:2]
+    most = min(max(SCREEN_SIZES), genes)
+    best, leaders = (np.zeros((len(parts), labellings, 0), own) for own in (np.float32, int))
+    flat = [own.reshape(count * labellings, -1) for own in contrasts]
+    step = max(MOST_SUMS // (len(parts) * count * labellings), most)
+    for start in range(0, genes, step):
+        sums = np.empty((len(parts), count * labellings, min(step, genes - start)), np.float32)
+        for own, part, into in zip(flat, parts, sums, strict=True):
+            np.matmul(own, part[start : start + step].T, out=into)
+        sums -= sums.sum(axis=0)
+        sums = sums.reshape(len(parts), count, labellings, -1)
+        strength = np.einsum("fclg,fclg->flg", sums, sums)
+        top = np.argpartition(strength, -min(most, strength.shape[-1]))[..., -most:]
+        best = np.concatenate([best, np.take_along_axis(strength, top, -1)], -1)
+        order = np.argsort(-best)[..., :most]
+        best = np.take_along_axis(best, order, -1)
+        leaders = np.take_along_axis(np.concatenate([leaders, top + start], -1), order, -1)
+    return leaders
+
+
+def ridge_scores(known: np.ndarray, unknown: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For each labelling, from its own best genes x samples: test samples x targets."""
+    _, most, samples = known.shape
+    gram, pull = known @ known.swapaxes(1, 2) / samples, known @ targets / samples
     weights = np.zeros_like(pull)
     for size in np.minimum(SCREEN_SIZES, most):
         penalised = gram[:, :size, :size] + np.eye(size, dtype=gram.dtype)
         weights[:, :size] += np.linalg.solve(penalised, pull[:, :size])
-    return unknown[top].transpose(0, 2, 1) @ weights
+    return unknown.swapaxes(1, 2) @ weights
 
 
 class FastModel:
     """Cross-validated concordance for many orders of the outcomes, on folds blind to them."""
 
     def __init__(self, samples: Samples, seed: int) -> None:
-        self.values, self.outcome = samples.values, samples.outcome
+        values, self.outcome = samples.values, samples.outcome
         # Whether a gene was detected is a feature too. A fill that read outcomes could not be.
-        self.gappy = np.flatnonzero(np.isnan(self.values.sum(axis=1)))
-        if len(self.gappy):
-            gaps = np.isnan(self.values[self.gappy])
-            self.values = np.vstack([self.values, gaps[gaps.sum(axis=1) >= FEWEST_GAPS]])
-        if are_several(samples.cohorts):
-            # No outcome is read, so the test stays exact although all samples take part.
-            self.values = standardised_in(self.values, samples.cohorts)
+        if len(gappy := rows_with_gaps(values)):
+            gaps = np.isnan(values[gappy])
+            values = np.vstack([values, gaps[gaps.sum(axis=1) >= FEWEST_GAPS]])
+
+        def prepared(order: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            """No outcome is read, so the test stays exact although all samples take part."""
+            return standardised_in(rows, samples.cohorts).take(order, axis=1).astype(np.float32)
+
         # Small cohorts need the steadier estimate, and can afford it.
         repeats = 3 if len(samples) < 150 else 1
-        blind = 0 * samples.cohorts
-        self.tests = fold_masks(draw_folds(blind, samples.groups, FOLDS, repeats, seed))
-
-    def prepared(self, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        known, unknown = self.values.compress(~test, axis=1), self.values.compress(test, axis=1)
-        medians = typical_values(known[self.gappy])
-        for values in (known, unknown):
-            values[self.gappy] = fill(values[self.gappy], medians)
-        scaling = Scaling.fit(known)
-        return scaling.apply(known), scaling.apply(unknown)
+        self.repeats = []
+        for folds in draw_folds(0 * samples.cohorts, samples.groups, FOLDS, repeats, seed):
+            order = folds.argsort(kind="stable")
+            scaled = by_rows(partial(prepared, order), values)
+            self.repeats.append((order, np.bincount(folds).cumsum(), scaled))
+        self.contrasts = contrasts_of(self.outcome.targets, samples.cohorts).T
 
     def auc(self, orders: np.ndarray) -> np.ndarray:
-        targets, cohorts = self.outcome.targets, self.outcome.cohorts
-        totals = np.zeros((2, len(orders), targets.shape[1]))
-        for test in self.tests:
-            known, unknown = self.prepared(test)
-            for rows in (slice(start, start + BATCH) for start in range(0, len(orders), BATCH)):
-                scores = screen_and_ridge(
-                    known, unknown, targets[orders[rows][:, ~test]], cohorts[~test]
-                )
-                totals[:, rows] += concordance(self.outcome, scores, orders[rows][:, test])
+        targets, totals = (
+            self.outcome.targets,
+            np.zeros((2, len(orders), self.outcome.targets.shape[1])),
+        )
+        for by_fold, ends, values in self.repeats:
+            own, cohorts = orders[:, by_fold], self.outcome.cohorts[by_fold]
+            parts = (
+                np.split(table, ends[:-1], axis=-1) for table in (values, self.contrasts[:, own])
+            )
+            for top, start, stop in zip(strongest_genes(*parts), [0, *ends], ends, strict=False):
+                known = np.r_[:start, stop : ends[-1]]
+                for rows in row_blocks(len(own), top.shape[1] * ends[-1] // 16):
+                    members = targets[own[rows][:, known]].swapaxes(1, 2)
+                    chosen = values[top[rows]]
+                    scores = ridge_scores(
+                        np.concatenate([chosen[..., :start], chosen[..., stop:]], axis=-1),
+                        chosen[..., start:stop],
+                        centred_within(members, cohorts[known]).swapaxes(1, 2),
+                    )
+                    totals[:, rows] += concordance(self.outcome, scores, own[rows, start:stop])
         wins, pairs = totals
         # Half a win in one more pair leaves a class without pairs at 0.5.
         return ((wins + 0.5e-6) / (pairs + 1e-6)).mean(axis=1)

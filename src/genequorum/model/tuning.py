@@ -41,11 +41,14 @@ def fit_model(training: Samples, final: Final, tuning: Tuning, seed: int) -> Mod
     return Model(transform, learner, calibration)
 
 
+def inner_tests(training: Samples, seed: int) -> np.ndarray:
+    rng = stream(seed, "inner")
+    return fold_masks(inner_folds_of(training.outcome, training.groups, INNER_FOLDS, rng)[None])
+
+
 def inner_folds(training: Samples, seed: int) -> Iterator[tuple[np.ndarray, Samples, Unseen]]:
     """The test mask, training samples and test samples of each inner fold."""
-    rng = stream(seed, "inner")
-    folds = inner_folds_of(training.outcome, training.groups, INNER_FOLDS, rng)
-    for test in fold_masks(folds[None]):
+    for test in inner_tests(training, seed):
         yield test, training.take(~test), training.unseen(test)
 
 
@@ -63,6 +66,7 @@ def tune_size(training: Samples, forced: np.ndarray, sizes: Sequence[int], seed:
             genes = screened.panel(size, forced)
             model = fit_model(inner.of_genes(genes), RIDGE, Tuning(size), seed)
             own[test] = model.scores(inner.measured(unseen.of_genes(genes)))
+        del inner, unseen  # A large cohort has no room for two folds.
     if len(sizes) > 1:
         losses = np.array([outcome.losses(own) for own in scores])
         best = losses[losses.mean(axis=1).argmin()]

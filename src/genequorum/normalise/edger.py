@@ -17,13 +17,17 @@ function(counts, genes) {
 """
 
 
-def edger_engine(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, str]]:
+def edger_engine(
+    counts: np.ndarray, dtype: type = float
+) -> tuple[np.ndarray, np.ndarray, dict[str, str]]:
     """Log-CPM, TMM factors and the versions of what computed them."""
     r = start_r("edgeR")
-    vector = r.FloatSexpVector.from_memoryview(counts.ravel(order="F").data)
+    vector = r.FloatSexpVector.from_memoryview(
+        counts.astype(float, copy=False).ravel(order="F").data
+    )
     values, factors, r_version, edger_version = r.evalr(NORMALISE)(vector, len(counts))
     return (
-        np.array(values.memoryview()).reshape(counts.shape, order="F"),
+        np.asarray(values.memoryview()).reshape(counts.shape, order="F").astype(dtype, order="C"),
         np.array(factors.memoryview()),
         {"R": r_version[0], "edgeR": edger_version[0]},
     )

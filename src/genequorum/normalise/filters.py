@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from genequorum.blocks import by_rows
+
 MIN_COUNT = 10
 MIN_TOTAL = 15
 
@@ -27,12 +29,15 @@ def samples_needed(samples: int, min_samples: int) -> int:
 
 def expressed_genes(counts: np.ndarray, sizes: np.ndarray, depth: float, needed: int) -> np.ndarray:
     """edgeR's filterByExpr for a group of `needed` samples, at a typical library size `depth`."""
-    seen = (counts >= MIN_COUNT * sizes / depth * (1 - 1e-14)).sum(axis=1)
-    return (seen >= needed) & (np.nansum(counts, axis=1) >= MIN_TOTAL)
+    least = MIN_COUNT * sizes / depth * (1 - 1e-14)
+    return by_rows(
+        lambda own: ((own >= least).sum(axis=1) >= needed) & (np.nansum(own, axis=1) >= MIN_TOTAL),
+        counts,
+    )
 
 
 def varying_genes(values: np.ndarray, needed: int) -> np.ndarray:
     """Genes that differ between samples, if only by being absent from `needed` of them."""
     differs = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
-    gaps = np.isnan(values).sum(axis=1)
+    gaps = by_rows(lambda own: np.isnan(own).sum(axis=1), values)
     return differs | ((gaps >= needed) & (gaps < values.shape[1]))

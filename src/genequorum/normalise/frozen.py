@@ -33,7 +33,7 @@ class FrozenNormalisation:
         cls, genes: list[str], counts: np.ndarray, factors: np.ndarray, depth: float | None
     ) -> Self:
         """Pool a cohort's counts, as they went into TMM, into one reference."""
-        sizes = counts.sum(axis=0) * factors
+        sizes = counts.sum(axis=0, dtype=float) * factors
         mean_size = float(sizes.mean())
         # A geometric mean, because a few samples dominate many genes' arithmetic mean.
         logs = sum(np.log1p(y * (mean_size / n)) for y, n in zip(counts.T, sizes, strict=True))

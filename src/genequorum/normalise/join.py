@@ -29,7 +29,7 @@ def by_symbol(parts: Mapping[str, Cohort]) -> dict[str, pd.DataFrame]:
         genes = part.genes[["symbol", "gene_type"]].assign(row=range(len(part.genes)))
         for other in (borrowed.reindex(bare(genes.index), fill_value=""), genes.index):
             genes["symbol"] = genes["symbol"].where(genes["symbol"] != "", other.to_numpy())
-        highest_first = np.argsort(-np.nansum(part.values, axis=1), kind="stable")
+        highest_first = np.argsort(-np.nansum(part.values, axis=1, dtype=float), kind="stable")
         genes = genes.set_axis(bare(genes["symbol"])).iloc[highest_first]
         tables[name] = genes[~genes.index.duplicated()]
     return tables

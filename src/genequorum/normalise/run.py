@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genequorum.artifacts import FilePath, atomic, write_json, write_parquet
+from genequorum.blocks import by_rows, row_blocks
 from genequorum.cohort.cohort import Cohort
 from genequorum.errors import InputError
 from genequorum.names import listed
@@ -18,8 +19,10 @@ from genequorum.normalise.edger import edger_engine
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.normalise.scale import choose_scale
 from genequorum.normalise.tmm import builtin_engine
+from genequorum.ranks import quantiles
 from genequorum.study.data import NormaliseSettings
 
+QUARTILES = np.array([0.25, 0.5, 0.75])
 ENGINES = {"builtin": builtin_engine, "edger": edger_engine}
 
 
@@ -60,12 +63,15 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
         if rare := (coding & ~seen).sum():
             notes.append(f"Left out {rare:,} features with a value in fewer than {needed} samples.")
         kept = coding & seen & filters.varying_genes(cohort.values, needed)
-        values = cohort.values[kept]
         frozen = FrozenNormalisation(found.scale, list(cohort.genes.index[kept]))
-        if found.scale == "linear" and (values < 0).any():
+        if found.scale == "linear" and len(
+            negative := cohort.values[(cohort.values < 0) & kept[:, None]]
+        ):
             # Values below zero show the size of the noise, which a logarithm would blow up.
-            frozen.offset = max(1.0, float(-np.median(values[values < 0])))
-        matrix = frozen.apply(values).astype(np.float32)
+            frozen.offset = max(1.0, float(-np.median(negative)))
+        matrix = by_rows(
+            lambda own: frozen.apply(own).astype(np.float32), cohort.values, np.flatnonzero(kept)
+        )
 
     varying = filters.varying_genes(matrix, needed)
     if not varying.any():
@@ -73,13 +79,17 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
             f"No gene in {cohort.origin} has a value in {needed} samples and differs between them. "
             "Check the file, or lower `min_samples` under `normalise`."
         )
-    matrix = np.ascontiguousarray(matrix[varying])
+    matrix = matrix if varying.all() else matrix[varying]
     if gaps := int(np.isnan(matrix).sum()):
         notes.append(f"{gaps:,} missing values are filled in from each training fold.")
     kept_ids = np.array(frozen.genes, object)[varying]
     if found.scale != "counts":
         frozen.genes = list(kept_ids)
-    samples[["q1", "median", "q3"]] = [quartiles(sample) for sample in matrix.T]
+    samples[["q1", "median", "q3"]] = [
+        quantiles(sample, QUARTILES)
+        for rows in row_blocks(*matrix.T.shape)
+        for sample in matrix.T[rows].copy()
+    ]
     genes = cohort.genes.loc[kept_ids]
     genes = genes.reindex(columns=["symbol", "gene_type", "measured_by"], fill_value="")
     genes = genes.rename_axis("gene").reset_index()
@@ -123,35 +133,34 @@ def normalise_counts(
         )
     samples["library_size"] = sizes = library_sizes(cohort, kept)
     # Column order, because the work is done sample by sample.
-    counts = np.asfortranarray(cohort.values[kept])
+    counts = np.empty((kept.sum(), len(sizes)), cohort.values.dtype, order="F")
+    by_rows(np.asarray, cohort.values, np.flatnonzero(kept), into=counts)
     depth = shallow_depth(sizes) if equalise else None
     if depth:
         for sample in counts.T:
-            sample[:] = thin(sample, depth)
+            sample[:] = thin(sample.astype(float), depth)
         notes.append(
             f"Library sizes run from {sizes.min():,.0f} to {sizes.max():,.0f} reads. So that depth "
             f"cannot pass for biology, deeper libraries were thinned at random to {depth:,.0f}."
         )
-    missing = np.isnan(counts)
+    missing = np.nonzero(np.isnan(counts).T)[::-1]
     counts[missing] = 0
-    values, factors, used = ENGINES[settings.engine](counts)
+    values, factors, used = ENGINES[settings.engine](counts, np.float32)
     values[missing] = np.nan
     samples["factor"] = factors
     versions |= used
     genes = list(cohort.genes.index[kept])
-    return values.astype(np.float32), FrozenNormalisation.from_counts(genes, counts, factors, depth)
+    return values, FrozenNormalisation.from_counts(genes, counts, factors, depth)
 
 
 def library_sizes(cohort: Cohort, genes: np.ndarray) -> np.ndarray:
-    sizes = np.sum(cohort.values, axis=0, where=genes[:, None] & ~np.isnan(cohort.values))
-    if not sizes.all():
+    sizes = sum(
+        np.nansum(cohort.values[own][genes[own]], axis=0, dtype=float)
+        for own in row_blocks(*cohort.values.shape)
+    )
+    if not np.all(sizes):
         raise InputError(
             f"In {cohort.origin}, {listed(cohort.samples.index[sizes == 0])} has no reads in any "
             "expressed protein-coding gene. Remove it from the sample table."
         )
     return np.asarray(sizes)
-
-
-def quartiles(sample: np.ndarray) -> np.ndarray:
-    present = sample[~np.isnan(sample)]
-    return np.quantile(present, [0.25, 0.5, 0.75]) if present.size else np.full(3, np.nan)

@@ -1,9 +1,8 @@
 """Judge genes one at a time: which are candidates, and in what order they fill a panel."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from genequorum.blocks import by_rows
 from genequorum.outcome import association
 from genequorum.search.sides import Sides, agreement
 from genequorum.source.scale import MANY_FEATURES
@@ -22,20 +21,25 @@ def settle(training: Samples) -> Samples:
     units, eligible = training.units, training.eligible
     for own in training.by_cohort():
         if np.isfinite(floor := units.floors_of(own.cohorts[0])):
-            members = cohort_masks(own.outcome.strata).T.astype(np.float32)
-            eligible = eligible & ((own.values >= floor) @ members > members.sum(0) / 2 - 0.1).any(
-                1
-            )
+            eligible = eligible & above_in_a_class(own, float(floor))
     if eligible.sum() < 2:
         eligible = np.ones_like(eligible)
-    training = replace(training, eligible=eligible)
+    training = training.with_settled(eligible, units.shared)
     return training.with_shared(share_a_scale(training)) if units.shared is None else training
+
+
+def above_in_a_class(training: Samples, floor: float) -> np.ndarray:
+    members = cohort_masks(training.outcome.strata).T.astype(np.float32)
+    counts = by_rows(
+        lambda own: (own >= np.float32(floor)).astype(np.float32) @ members, training.values
+    )
+    return (counts > members.sum(axis=0) / 2 - 0.1).any(axis=1)
 
 
 def share_a_scale(training: Samples) -> bool:
     """Not if a short table's spreads differ hugely, or a leading feature has far smaller units."""
     outcome, eligible, values = training.outcome, training.eligible, training.compared
-    spread = outcome.changes(values)[1]
+    spread = training.changes[1]
     low, typical, high = np.quantile(spread[eligible], [0.1, 0.5, 0.9])
     if len(spread) < MANY_FEATURES and high > WIDEST_SPREADS * low:
         return False

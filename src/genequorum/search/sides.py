@@ -3,6 +3,7 @@
 A *side* is the genes that are higher in one class than in another. Two classes give up and down.
 """
 
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
@@ -29,7 +30,7 @@ def agreement(training: Samples) -> np.ndarray | float:
 
 class Sides:
     def __init__(self, training: Samples) -> None:
-        means, spread = training.outcome.changes(training.compared)
+        means, spread = training.changes
         self.eligible = np.flatnonzero(training.eligible)
         # Large changes travel to another platform; small ones with a tiny variance do not.
         self.effects = means / (spread + max(np.median(spread[self.eligible]), 1e-12))
@@ -37,12 +38,16 @@ class Sides:
         sides = list(permutations(range(len(means)), 2))
         self.lower, self.higher = np.array(sides).T
         self.opposite = [sides.index(side[::-1]) for side in sides]
-        level, unsteadiness = means.mean(axis=0), spread**2 + means.var(axis=0)
-        doubtful = (level < np.median(level[self.eligible])) | ~training.eligible
-        doubtful |= (spread == 0) | ~np.isnan(training.fills)
-        self.steady = np.lexsort((unsteadiness, doubtful))
+        level, self.unsteadiness = means.mean(axis=0), spread**2 + means.var(axis=0)
+        self.doubtful = (level < np.median(level[self.eligible])) | ~training.eligible
+        self.doubtful |= (spread == 0) | ~np.isnan(training.fills)
         self.steady_chosen: list[int] = []
         """Those of the last panel."""
+
+    @cached_property
+    def steady(self) -> np.ndarray:
+        """The steadiest first. Most panels need none, and are spared the sorting."""
+        return np.lexsort((self.unsteadiness, self.doubtful))
 
     def by_side(self, genes: np.ndarray) -> np.ndarray:
         return self.effects[:, genes][self.higher] - self.effects[:, genes][self.lower]
@@ -59,7 +64,7 @@ class Sides:
     def pool(self, size: int | None) -> np.ndarray:
         if size is None:
             return np.arange(self.effects.shape[1])
-        return self.deal(size, NO_GENES, self.leading(size), 0, steady=NO_GENES)
+        return self.deal(size, NO_GENES, self.leading(size), 0, with_steady=False)
 
     def panel(
         self,
@@ -69,7 +74,7 @@ class Sides:
         votes: np.ndarray | int = 0,
     ) -> np.ndarray:
         panel = self.deal(
-            size, forced, self.leading(size) if among is None else among, votes, self.steady
+            size, forced, self.leading(size) if among is None else among, votes, with_steady=True
         )
         if len(panel) == len(forced) and len(np.unique(self.by_side(forced).argmax(axis=0))) == 1:
             # Forced genes that all move one way need something to be set against.
@@ -84,7 +89,7 @@ class Sides:
         forced: np.ndarray,
         among: np.ndarray,
         votes: np.ndarray | int,
-        steady: np.ndarray,
+        with_steady: bool,
     ) -> np.ndarray:
         """The sides take turns, each with its best gene by votes and effect.
 
@@ -102,9 +107,9 @@ class Sides:
             own, rival = among[np.where(free, merits[[side, other]], -np.inf).argmax(axis=1)]
             turns[side] += 1
             offered = self.by_side(np.array([own, rival]))
-            if len(steady) and offered[side, 0] < WEAK * offered[other, 1]:
+            if with_steady and offered[side, 0] < WEAK * offered[other, 1]:
                 if 2 * places[side] < places[other]:
-                    own = next(gene for gene in steady if gene not in panel)
+                    own = next(gene for gene in self.steady if gene not in panel)
                     self.steady_chosen.append(own)
                 else:
                     own, side = rival, other

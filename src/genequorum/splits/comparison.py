@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from genequorum.artifacts import FilePath, read_arrays, write_arrays
+from genequorum.blocks import by_rows
 from genequorum.outcome import Outcome
 from genequorum.splits.folds import fold_masks
 from genequorum.splits.samples import Samples
@@ -52,7 +53,10 @@ class Comparison:
 
     def rows(self, matrix: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
         """Of the whole matrix, candidates or not, for this comparison's samples."""
-        return np.asarray(matrix[rows]).take(self.columns, axis=1)
+        rows = np.arange(len(matrix))[rows]
+        if all(map(np.array_equal, (rows, self.columns), map(np.arange, matrix.shape))):
+            return np.asarray(matrix)  # All jobs then share the file's pages.
+        return by_rows(lambda own: own.take(self.columns, axis=1), matrix, rows)
 
     def samples(self, matrix: np.ndarray, genes: np.ndarray | None = None) -> Samples:
         values = self.rows(matrix, self.genes if genes is None else self.genes[genes])

@@ -54,7 +54,8 @@ def neighbours(points: np.ndarray, groups: np.ndarray, count: int) -> tuple[np.n
     for rows in blocks(len(points)):
         block = np.maximum(lengths[rows, None] + lengths - 2 * points[rows] @ points.T, 0)
         block[groups[rows, None] == groups] = np.inf
-        nearest.append(np.argsort(block, axis=1)[:, :count].copy())
+        some = np.argpartition(block, min(count, len(points)) - 1, axis=1)[:, :count]
+        nearest.append(np.take_along_axis(some, np.take_along_axis(block, some, 1).argsort(), 1))
         distances.append(np.take_along_axis(block, nearest[-1], axis=1))
     return np.vstack(nearest), np.vstack(distances)
 

@@ -9,6 +9,10 @@ FEWEST_GAPS = 3
 TELLING = 4.0  # the t statistic beyond which a gene's gaps follow the outcome
 
 
+def rows_with_gaps(values: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.isnan(values @ np.ones(values.shape[1], values.dtype)))
+
+
 def fill(values: np.ndarray, fills: np.ndarray) -> np.ndarray:
     gaps = np.isnan(values)
     return np.where(gaps, fills[:, None].astype(values.dtype), values) if gaps.any() else values

@@ -1,6 +1,7 @@
 """What a fit may see. Nothing that takes training samples can reach a held-out one."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -91,7 +92,13 @@ class Samples:
         return replace(own, origins=self.origins)
 
     def with_shared(self, shared: bool | None) -> Self:
-        return replace(self, units=self.units._replace(shared=shared))
+        return self.with_settled(self.eligible, shared)
+
+    def with_settled(self, eligible: np.ndarray, shared: bool | None) -> Self:
+        """The values are the same, so what has been computed from them is kept."""
+        other = copy(self)
+        vars(other).update(eligible=eligible, units=self.units._replace(shared=shared))
+        return other
 
     def measured(self, unseen: Unseen | None = None) -> np.ndarray:
         """These samples' values, or others', as a model that is fitted on these takes them."""
@@ -117,8 +124,12 @@ class Samples:
             values = adjusted(values, aligned(covariates, self.outcome))
         return values
 
+    @cached_property
+    def changes(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.outcome.changes(self.compared)
+
     def filled(self, impute: str) -> Self:
-        rows = np.flatnonzero(np.isnan(self.values.sum(axis=1)))
+        rows = missing.rows_with_gaps(self.values)
         if not len(rows):
             return self
         values, fills, eligible = self.values.copy(), self.fills.copy(), self.eligible.copy()

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from genequorum.splits.moments import class_moments
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -14,10 +16,12 @@ class Scaling:
     @classmethod
     def fit(cls, values: np.ndarray) -> Self:
         """Rows are genes. A constant gene becomes zero."""
-        mean = values.mean(axis=1, dtype=np.float64)
-        centred = values - mean[:, None].astype(values.dtype)
-        deviation = np.sqrt(np.einsum("gs,gs->g", centred, centred) / values.shape[1])
+        (mean,), squares = class_moments(values, np.zeros(values.shape[1], int), 1)
+        deviation = np.sqrt(squares / values.shape[1])
         return cls(mean, np.where(deviation > 1e-6 * np.abs(mean), deviation, 1.0))
+
+    def of_genes(self, genes: np.ndarray) -> "Scaling":
+        return Scaling(self.mean[genes], self.deviation[genes])
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         kind = values.dtype

@@ -9,11 +9,11 @@ from genequorum.study.recipe import Recipe, Search
 
 # One evaluation: fixed, per sample x gene, per sample squared, and per sample squared x gene.
 EVALUATION = {
-    "nb": (1e-5, 1e-10, 0.0, 0.0),
-    "knn": (1e-5, 3e-10, 3e-10, 1e-12),
-    "svm": (2e-5, 3e-10, 1.5e-9, 1e-12),
-    "contrast": (1e-5, 1e-9, 0.0, 0.0),
-    "dt": (1e-5, 4e-8, 0.0, 0.0),
+    "nb": (8e-6, 1e-10, 0.0, 0.0),
+    "knn": (8e-6, 3e-10, 2.3e-10, 1e-12),
+    "svm": (1e-5, 3e-10, 1e-9, 1e-12),
+    "contrast": (7e-6, 5e-10, 0.0, 0.0),
+    "dt": (1e-5, 5e-9, 3e-10, 1.5e-11),
     "cox": (3e-5, 2e-9, 0.0, 0.0),
     "ridge": (2e-5, 1e-9, 0.0, 0.0),
     "separability": (1e-5, 0.0, 0.0, 0.0),
@@ -22,7 +22,7 @@ REFITTED_EVALUATION = (0.1, 1e-6, 0.0, 0.0)
 # Over all genes, an evaluation updates its parent's sums, so it costs as much as the step is long.
 GENOME_STEPS = {"sa": 0.13, "abc": 0.12, "ga": 0.6, "tlbo": 0.85, "de": 1.2, "aco": 1.5, "hs": 3}
 SELECTOR_STEP = 3e-9  # moving one gene of one candidate
-HELD_OUT_FOLD = (0.15, 5e-8)  # the panel and the baselines: fixed, and per sample x gene x class
+HELD_OUT_FOLD = (0.15, 2.5e-8)  # the panel and the baselines: fixed, and per sample x gene x class
 GRID_CELL = (1e-3, 1e-8)  # one classifier on one selector's genes, likewise
 TUNER_EVALUATION = 0.4
 CORRELATION = 1.5e-11  # per sample x gene squared

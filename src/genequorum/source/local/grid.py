@@ -8,8 +8,8 @@ from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from genequorum.blocks import row_blocks
 from genequorum.decoding import decode
 from genequorum.errors import InputError
 from genequorum.names import tidy
@@ -125,11 +125,8 @@ def read_grid(path: Path, content: bytes | None = None, numeric: bool = False) -
     if len(rows) < 2:
         raise InputError(f"{path} has only one row. It needs a header and rows of data.")
     check_size(path, len(rows), width)
-    texts = [text for _, text in rows]
-    # Small offsets halve the memory, as long as the text is sure to fit in 2 GB.
-    offsets = pa.string() if sum(map(len, texts)) < 2**29 else pa.large_string()
-    body = pc.split_pattern(pa.array(texts, offsets), SEP)
-    lengths, lines = np.diff(body.offsets), np.array([line for line, _ in rows])
+    lines = np.array([line for line, _ in rows])
+    lengths = np.array([text.count(SEP) + 1 for _, text in rows])
     for line, text in (rows[at] for at in np.flatnonzero(lengths > width)):
         if used_width(text) > width:
             raise InputError(
@@ -138,7 +135,29 @@ def read_grid(path: Path, content: bytes | None = None, numeric: bool = False) -
                 "holds the separator."
             )
     short = next(iter(lines[1:][lengths[1:] < width]), None)
-    return Grid(path, header, body, np.arange(len(rows)), np.arange(width), lines, separator, short)
+    body = cells_of(rows, lengths)
+    return Grid(
+        path, header, body, np.arange(len(lines)), np.arange(width), lines, separator, short
+    )
+
+
+def cells_of(rows: list[Row], lengths: np.ndarray) -> pa.ListArray:
+    """Split at each SEP, into buffers of the right size. Empties `rows` as it goes."""
+    size = sum(len(text if text.isascii() else text.encode()) for _, text in rows)
+    # Small offsets halve the memory, as long as the text fits in 2 GB.
+    kind, offset = (pa.string(), np.int32) if size < 2**31 else (pa.large_string(), np.int64)
+    firsts, ends = np.append(0, lengths.cumsum()), np.zeros(lengths.sum() + 1, offset)
+    letters = np.empty(size, np.uint8)
+    for own in row_blocks(len(rows), lengths.max()):
+        texts = [text for _, text in rows[own]]
+        rows[own] = [(0, "")] * len(texts)
+        marked = np.frombuffer(SEP.join([*texts, ""]).encode(), np.uint8)
+        is_mark, first = marked == ord(SEP), firsts[own.start]
+        places, start = np.flatnonzero(is_mark), ends[first]
+        ends[first + 1 :][: len(places)] = start + places - np.arange(len(places))
+        letters[start : ends[first + len(places)]] = marked[~is_mark]
+    cells = pa.Array.from_buffers(kind, len(ends) - 1, [None, *map(pa.py_buffer, (ends, letters))])
+    return pa.ListArray.from_arrays(firsts, cells)
 
 
 def require_whole(grid: Grid) -> Grid:

@@ -72,10 +72,13 @@ def read_numbers(grid: Grid, rows: Positions, columns: Positions) -> np.ndarray:
         values[:, ~typed] = parsed(grid, rows, columns[~typed])
     else:
         values = parsed(grid, rows, columns)
-    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
-        row, column = np.argwhere(huge)[0]
+    if (
+        max(np.fmax.reduce(values, None, initial=0), -np.fmin.reduce(values, None, initial=0))
+        > LARGEST
+    ):
+        row, column = np.argwhere(np.abs(values) > LARGEST)[0]
         raise not_a_number(grid, rows[row], columns[column])
-    if (gaps := np.flatnonzero(np.isnan(values).any(axis=0) & ~typed)).size:
+    if (gaps := np.flatnonzero(np.isnan(values.sum(axis=0)) & ~typed)).size:
         marks = np.concatenate([undetected(run) for run in grid.cells(rows, columns[gaps])])
         values[:, gaps] = np.where(marks.reshape(len(rows), -1), UNDETECTED, values[:, gaps])
     return values
@@ -97,7 +100,7 @@ def may_group_with_points(
     values: np.ndarray, grid: Grid, rows: Positions, columns: Positions
 ) -> bool:
     """Whether every 1.234 could be a thousand and more, as some spreadsheets write it."""
-    if grid.separator in (",", "") or (values >= 1000).any():
+    if grid.separator in (",", "") or np.fmax.reduce(values, None, initial=0) >= 1000:
         return False
     return all(matches(cleaned(cells), STYLES[","]).all() for cells in grid.cells(rows, columns))
 
