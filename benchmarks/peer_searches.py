@@ -5,12 +5,12 @@ import random
 import time
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
 
 import mealpy
 import numpy as np
 from mafese import MhaSelector
 from mafese.utils.mealpy_util import FeatureSelectionProblem
+from searches import SIZE_PENALTY, Problem
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -20,7 +20,6 @@ from sklearn_genetic import GAFeatureSelectionCV
 
 warnings.filterwarnings("ignore", "A class named")  # DEAP, on every fit after the first
 
-SIZE_PENALTY = 0.01
 ESTIMATORS = {
     "knn": KNeighborsClassifier(5),
     "nb": GaussianNB(),
@@ -41,13 +40,13 @@ OPTIMISERS = {
 }
 
 
-@dataclass(frozen=True)
-class Problem:
-    table: np.ndarray  # samples x genes
-    labels: np.ndarray
-    folds: np.ndarray
-    classifier: str
-    max_genes: int | None
+class Refitted:
+    """A problem as the peers score it."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.table, self.labels = np.asfortranarray(problem.values.T), problem.labels
+        self.folds, self.classifier = problem.folds, problem.classifier
+        self.max_genes = problem.max_genes
 
     def cost(self, genes: np.ndarray) -> float:
         estimator, splits = ESTIMATORS[self.classifier], PredefinedSplit(self.folds)
@@ -69,23 +68,24 @@ class Meter:
 
     def __init__(self, budget: int) -> None:
         self.budget, self.spent = budget, 0
-        self.remembered = 0
-        self.best_cost = math.inf
+        self.marks: list[tuple[float, float]] = []  # the time and cost of each subset scored
         self.started = self.seconds_each = math.nan
 
     def spend(self) -> None:
         if self.spent == 0:
             self.started = time.process_time()
         if self.spent == self.budget:
-            self.seconds_each = (time.process_time() - self.started) / self.budget
+            self.seconds_each = (time.process_time() - self.started) / len(self.marks)
             raise BudgetSpent
         self.spent += 1
 
-    def score(self, problem: Problem, position: np.ndarray) -> float:
-        self.spend()
-        cost = problem.cost(problem.genes_at(position))
-        self.best_cost = min(self.best_cost, cost)
+    def mark(self, cost: float) -> float:
+        self.marks.append((time.process_time() - self.started, cost))
         return cost
+
+    def score(self, problem: Refitted, position: np.ndarray) -> float:
+        self.spend()
+        return self.mark(problem.cost(problem.genes_at(position)))
 
 
 def optimiser(selector: str, evaluations: int) -> mealpy.Optimizer:
@@ -96,7 +96,7 @@ def optimiser(selector: str, evaluations: int) -> mealpy.Optimizer:
     return kind(epoch=evaluations // population + 2, pop_size=population, **settings)
 
 
-def run_mealpy(problem: Problem, selector: str, evaluations: int) -> Meter:
+def run_mealpy(problem: Refitted, selector: str, evaluations: int, seed: int) -> Meter:
     meter, genes = Meter(evaluations), problem.table.shape[1]
     task = {
         "obj_func": lambda position: meter.score(problem, position),
@@ -105,11 +105,11 @@ def run_mealpy(problem: Problem, selector: str, evaluations: int) -> Meter:
         "log_to": None,
     }
     with suppress(BudgetSpent):
-        optimiser(selector, evaluations).solve(task, seed=0)
+        optimiser(selector, evaluations).solve(task, seed=seed)
     return meter
 
 
-def run_mafese(problem: Problem, evaluations: int) -> Meter:
+def run_mafese(problem: Refitted, evaluations: int, seed: int) -> Meter:
     meter = Meter(evaluations)
 
     class OnOurFolds(FeatureSelectionProblem):
@@ -118,23 +118,27 @@ def run_mafese(problem: Problem, evaluations: int) -> Meter:
         def obj_func(self, solution: np.ndarray) -> list[float]:
             return [-meter.score(problem, self.decode_solution(solution)["my_var"]), 0, 0]
 
-    selector = MhaSelector(optimizer=optimiser("ga", evaluations), seed=0, verbose=False)
+    selector = MhaSelector(optimizer=optimiser("ga", evaluations), seed=seed, verbose=False)
     with suppress(BudgetSpent):
         selector.fit(problem.table, problem.labels, fs_problem=OnOurFolds)
     return meter
 
 
-def run_genetic(problem: Problem, evaluations: int) -> Meter:
-    meter, scores = Meter(evaluations), {}
+def run_genetic(problem: Refitted, evaluations: int, seed: int) -> Meter:
+    meter = Meter(evaluations)
 
     class Metered(GAFeatureSelectionCV):
         def evaluate(self, individual: list[int]) -> list[float]:
             meter.spend()
+            known = len(self.fitness_cache)
             accuracy, size = super().evaluate(individual)
-            scores[accuracy, -size] = list(individual)
+            if len(self.fitness_cache) > known:  # not a subset that it remembered
+                meter.mark(
+                    (1 - SIZE_PENALTY) * (1 - accuracy) + SIZE_PENALTY * size / len(individual)
+                )
             return [accuracy, size]
 
-    random.seed(0)
+    random.seed(seed)
     selector = Metered(
         ESTIMATORS[problem.classifier],
         cv=PredefinedSplit(problem.folds),
@@ -149,6 +153,4 @@ def run_genetic(problem: Problem, evaluations: int) -> Meter:
     )
     with suppress(BudgetSpent):
         selector.fit(problem.table, problem.labels)
-    meter.remembered = evaluations - len(selector.fitness_cache)
-    meter.best_cost = problem.cost(np.flatnonzero(scores[max(scores)]))
     return meter

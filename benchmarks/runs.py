@@ -1,13 +1,18 @@
-"""Time one whole run, by rule: python benchmarks/runs.py SIZE FOLDER [DATA_FOLDER]
+"""Time one whole run on two cores, with the default recipe.
 
-SIZE is tiny, small, luad, tall (ten times LUAD's samples) or wide (ten times its features).
-Each runs the default recipe on all classes together, on two cores.
+python benchmarks/runs.py SIZE FOLDER [--data DATA] [--against CHECKOUT]
+
+SIZE is tiny, small, luad (seven comparisons), tall (ten times LUAD's samples) or wide (ten times
+its features). CHECKOUT is a clone at another commit, which is timed first on the same study.
 """
 
-import resource
+import argparse
+import os
 import subprocess
 import sys
+import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -38,15 +43,25 @@ def write_study(size: str, folder: Path, data: Path) -> Path:
     cohort_settings = {"label": "group"} | (
         {"classes": ["Early", "Late"]} if size == "small" else {}
     )
-    study = {"source": source, "cohort": cohort_settings, "comparisons": "all"}
+    study = {"source": source, "cohort": cohort_settings}
+    study |= {} if size == "luad" else {"comparisons": "all"}
     YAML().dump(study, folder / "study.yaml")
     return folder / "study.yaml"
 
 
-def seconds(*command: object) -> float:
-    started = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, capture_output=True, cwd=workflow_root())
-    return time.perf_counter() - started
+def measure(*command: object, **environment: str) -> dict[str, float]:
+    """Seconds by the clock and of CPU, and the memory of the largest process."""
+    started, options = (
+        time.perf_counter(),
+        {"cwd": workflow_root(), "env": os.environ | environment},
+    )
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
+        _, status, used = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        log.seek(0)
+        assert not status, log.read()
+    return {"seconds": seconds, "CPU": used.ru_utime + used.ru_stime, "GB": used.ru_maxrss / 1e6}
 
 
 def job_times(results: Path) -> pd.DataFrame:
@@ -60,12 +75,24 @@ def job_times(results: Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["rule", "job", "unit", "seconds"])
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", choices=[*SIZES, "luad"])
+    for name in ("folder", "--data", "--against"):
+        parser.add_argument(name, type=lambda own: Path(own).absolute())
+    given = parser.parse_args()
+    # In a process of its own, or its memory would count as that of every process started from here.
+    with ProcessPoolExecutor(1) as pool:
+        study = pool.submit(write_study, given.size, given.folder, given.data).result()
+    run, figures = (sys.executable, "-m", "genequorum", "run", study, "--cores", 2), {}
+    if given.against:
+        other = {"PYTHONPATH": str(given.against / "src")}
+        figures["other"] = measure(*run, "--out", given.folder / "other", **other)
+    figures["this"] = measure(*run)
+    figures["nothing to do"] = measure(*run)
+    print(pd.DataFrame(figures).T.rename_axis(given.size).to_markdown(floatfmt=".1f"))
+    print(job_times(given.folder / "results").groupby("rule")["seconds"].sum().round(1).to_string())
+
+
 if __name__ == "__main__":
-    size, folder = sys.argv[1], Path(sys.argv[2]).absolute()
-    study = write_study(size, folder, Path(*sys.argv[3:]).absolute())
-    figures = {"whole run": seconds(BIN / "genequorum", "run", study, "--cores", 2)}
-    figures["largest job, GB"] = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-    figures["nothing to do, CLI"] = seconds(BIN / "genequorum", "run", study)
-    figures["nothing to do, snakemake"] = seconds(BIN / "snakemake", "-c2", "--configfile", study)
-    by_rule = job_times(folder / "results").groupby("rule")["seconds"].sum()
-    print(pd.concat([pd.Series(figures), by_rule]).to_markdown(headers=["", size], floatfmt=".1f"))
+    main()

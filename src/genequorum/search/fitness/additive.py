@@ -60,7 +60,7 @@ class Additive(Fitness):
                 self._sum_each(totals, own)
                 self._classify(totals, own, decisions[rows], probabilities[rows])
             return
-        self._recent.retain(_pack(parents()))
+        self._recent.retain(_pack(parents()), len(masks))
         subsets = _pack(masks)
         if len(masks) > 2:
             majority = masks.view(np.uint8).sum(axis=0, dtype=np.uint16) > len(masks) // 2
@@ -80,12 +80,14 @@ class RecentSums:
         self.totals: dict[int, np.ndarray] = {}
         self.wear = np.zeros(slots)  # the sizes of all the sums that led to this one
         self.last_used = np.zeros(slots, np.int64)
-        self.clock = 0
+        self.clock, self.room = 0, 4
 
-    def retain(self, subsets: np.ndarray) -> None:
+    def retain(self, subsets: np.ndarray, coming: int) -> None:
+        """Keep these sums, and room for so many more. Fewer sums stay in a faster cache."""
+        self.room = max(self.room, 3 * (len(subsets) + coming))
         self.clock += 1
         for subset in subsets:
-            self.last_used[_nearest(self.subsets, subset)[0]] = self.clock
+            self.last_used[_nearest(self.subsets[: self.room], subset)[0]] = self.clock
 
     def add_if_shortcut(self, centre: np.ndarray, subsets: np.ndarray) -> None:
         """A population is often nearer to its own majority vote than to any earlier subset."""
@@ -98,10 +100,10 @@ class RecentSums:
 
     def total(self, subset: np.ndarray) -> np.ndarray:
         """The subset's sum, valid until the next call."""
-        start, flips, size = _nearest(self.subsets, subset)
+        start, flips, size = _nearest(self.subsets[: self.room], subset)
         self.clock += 1
         self.last_used[start] = self.clock
-        slot = int(self.last_used.argmin())
+        slot = int(self.last_used[: self.room].argmin())
         if slot not in self.totals:
             self.totals[slot] = self.fitness._zeros(1)[0]
         total = self.totals[slot]
