@@ -9,6 +9,9 @@ from genequorum.workflow.costs import Shape, random_search_seconds, scoring_seco
 
 START_SECONDS = 0.7
 OTHER_JOBS_SECONDS = 7  # the screen, the vote, the verdict, the tables and the figures
+PATHWAY_SECONDS = 8
+# What only one core can do: reading, normalising and the report. Fixed, and for each value.
+SERIAL_SECONDS = (6, 2e-7)
 OWN_JOB_SECONDS = 4  # a search cell this long has jobs of its own
 JOB_SECONDS = 8  # start-up stays a small share, and many cores stay busy
 SCORING_SECONDS = 4  # these come late in a run, when cores would otherwise stand idle
@@ -91,12 +94,19 @@ class Packing:
     def of(cls, recipe: Recipe, shape: Shape) -> "Packing":
         return cls(pack_searches(recipe, shape), pack_estimates(recipe, shape))
 
-    @property
-    def seconds(self) -> float:
-        jobs = [*self.searches.values(), *self.estimates]
-        return OTHER_JOBS_SECONDS + sum(START_SECONDS + job.seconds for job in jobs)
-
     def priority(self, search: str) -> float:
         """The job with most work still to follow it goes first, so that short ones fill the end."""
         scoring = max(job.seconds for job in self.estimates)
         return self.searches.get(search, Job()).seconds + SCORING_WEIGHT * scoring
+
+
+def expected_seconds(packings: list[Packing], values: int, pathways: bool, cores: int) -> float:
+    """Of a whole run, by the clock."""
+    jobs = [
+        START_SECONDS + job.seconds
+        for own in packings
+        for job in (*own.searches.values(), *own.estimates)
+    ]
+    others = OTHER_JOBS_SECONDS + PATHWAY_SECONDS * pathways
+    shared = (sum(jobs) + others * len(packings)) / cores
+    return SERIAL_SECONDS[0] + SERIAL_SECONDS[1] * values + max(shared, max(jobs) + others / 2)

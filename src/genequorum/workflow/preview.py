@@ -12,7 +12,7 @@ from genequorum.names import listed
 from genequorum.outcomes.build import default_horizons
 from genequorum.results.cohort import class_sizes
 from genequorum.study.schema import Study
-from genequorum.workflow.packing import Packing
+from genequorum.workflow.packing import Packing, expected_seconds
 from genequorum.workflow.plan import Plan
 
 MOST_NAMED = 10
@@ -67,9 +67,11 @@ def show_plan(
         for recipe, shapes in plan.shapes.items()
         for name, shape in shapes.items()
     ]
-    minutes = max(1, round(sum(own.seconds for own in packings) / cores / 60))
+    cells = sum(part.values.size for part in cohort.each())
+    seconds = expected_seconds(packings, cells, bool(study.enrichment.gene_sets), cores)
+    wait = f"{5 * round(seconds / 5)} s" if seconds < 100 else f"{round(seconds / 60)} min"
     jobs = sum(len(own.searches) for own in packings)
     console.print(
         f"Plan: {len(plan.comparisons)} comparison(s), {jobs} search job(s), "
-        f"expected time about {minutes} min on {cores} core(s)."
+        f"expected time about {wait} on {cores} core(s)."
     )
