@@ -42,6 +42,8 @@ PLAIN_NAMES = {
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same."""
+    if text.isascii() and text.isprintable() and " " not in text:
+        return text  # as nearly every id is
     text = " ".join(unicodedata.normalize("NFC", text).split())
     return re.sub("[\x00-\x1f\u200b\ufeff]", "", text).strip()
 

@@ -60,7 +60,7 @@ class NewSamples:
         )
         if scale == "ct":
             absent = absent | (values >= FAILED_WELL)
-        values = values.mask(absent.to_numpy())
+        values = values.mask(absent.to_numpy()) if absent.any(axis=None) else values
         if not values.columns.is_unique:
             values, absent = (
                 own.T.groupby(level=0, sort=False).mean().T for own in (values, absent)
@@ -108,11 +108,13 @@ def check_scale(frozen: FrozenModel, new: NewSamples, given: np.ndarray) -> None
     scale, values = new.scale or frozen.scale, new.values.to_numpy(float)
     if scale == "counts" and (given < 0).any():
         raise new.wrong_scale(scale, "some values are negative")
-    if new.scale == "linear" and (values < 0).any() and np.nanmax(np.abs(values)) <= USUAL_LOG + 10:
+    lowest, highest = (own.reduce(values, None, initial=0) for own in (np.fmin, np.fmax))
+    largest = max(-lowest, highest)
+    if new.scale == "linear" and lowest < 0 and largest <= USUAL_LOG + 10:
         raise new.wrong_scale(scale, "its values are small and some are negative, like logarithms")
-    if new.scale or not frozen.scale_detected or not np.nansum(np.abs(values)):
+    if new.scale or not frozen.scale_detected or not largest:
         return
-    found, largest = detect_scale(values), np.nanmax(np.abs(values))
+    found = detect_scale(values)
     differs = (found.scale in UNLOGGED) != (scale in UNLOGGED)
     if frozen.normalisation and scale == "counts":
         differs = found.scale != scale
