@@ -132,16 +132,17 @@ def _sum_each(totals: np.ndarray, first: int, table: np.ndarray, masks: np.ndarr
 @njit(cache=True)
 def _add(total: np.ndarray, table: np.ndarray, added: np.ndarray, removed: np.ndarray) -> None:
     for genes, sign in (added, 1.0), (removed, -1.0):
-        spare = len(genes) % 4
+        spare = len(genes) % 8
         for gene in genes[:spare]:
             for cell in range(len(total)):
                 total[cell] += sign * table[gene, cell]
-        # Four rows at once hide the wait for memory.
-        for at in range(spare, len(genes), 4):
-            a, b, c, d = genes[at], genes[at + 1], genes[at + 2], genes[at + 3]
+        # Eight rows at once hide the wait for memory.
+        for at in range(spare, len(genes), 8):
+            a, b, c, d, e, f, g, h = genes[at : at + 8]
             for cell in range(len(total)):
                 rows = np.float64(table[a, cell]) + table[b, cell] + table[c, cell] + table[d, cell]
-                total[cell] += sign * rows
+                more = np.float64(table[e, cell]) + table[f, cell] + table[g, cell] + table[h, cell]
+                total[cell] += sign * (rows + more)
 
 
 @njit(cache=True, error_model="numpy")
