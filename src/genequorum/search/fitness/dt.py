@@ -6,7 +6,7 @@ Each pivot keeps a tally of its node's samples below it. After a split, the smal
 afresh and subtracted from the larger. Only branches that a test sample reaches are grown.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -35,15 +35,18 @@ class Grower(NamedTuple):
 
     values: np.ndarray  # [gene, sample]
     ranks: np.ndarray  # [gene, sample]; equal values have one rank
+    ties: np.ndarray  # [gene, sample]
     origins: np.ndarray  # each sample's own number
     labels: np.ndarray  # of each run of samples
     runs: np.ndarray  # each sample's
     folds: np.ndarray
     lanes: np.ndarray  # [block of genes, sample, lane]: the subset's ranks
-    tallies: (
-        np.ndarray
-    )  # [all samples or the node's, block, pivot, without or with ties, run, lane]
+    tied: np.ndarray  # [block, sample]: in any lane
+    # [all samples or the node's, block, cut, run, lane]. A pivot has a cut below it and one above.
+    tallies: np.ndarray
+    cuts: np.ndarray
     gains: np.ndarray  # [the best block's or the next's, cut, lane]
+    totals: np.ndarray  # the node's samples up to the end of each run
     order: np.ndarray  # training samples, then test samples; a node is a stretch of each
     spare: np.ndarray
     stretches: np.ndarray  # of each node that waits: start, test start, test stop
@@ -58,19 +61,22 @@ class DecisionTree(Fitness):
             raise InputError(f"dt takes at most {MOST_SAMPLES:,} samples, not {samples:,}.")
         origins, by_size, ends = self.by_class()
         self._pivots, values = ends[-2], self.values.take(origins, axis=1)
-        ranks = np.empty((genes, samples), np.uint16)
+        ranks, ties = np.empty((genes, samples), np.uint16), np.zeros((genes, samples), bool)
         for start in range(0, genes, 256):
             part = slice(start, start + 256)
-            _rank(values[part], values[part].argsort(), ranks[part])
+            _rank(values[part], values[part].argsort(), ranks[part], ties[part])
         self._grower = Grower(
             values=values,
             ranks=ranks,
+            ties=ties,
             origins=origins,
             labels=by_size,
             runs=np.arange(self.classes).repeat(np.diff(ends)),
             folds=self.folds[origins],
             **self._room(1),
+            cuts=np.zeros(2 * self._pivots + 3, np.uint32),
             gains=aligned_zeros(2, 2 * self._pivots + 1, LANES),
+            totals=np.zeros(self.classes, np.float32),
             order=np.zeros(samples, np.uint32),
             spare=np.zeros(samples, np.uint32),
             stretches=np.zeros((samples + 2, 3), np.int64),
@@ -78,9 +84,10 @@ class DecisionTree(Fitness):
         )
 
     def _room(self, blocks: int) -> dict[str, np.ndarray]:
-        tallies = (2, blocks, self._pivots, 2, self.classes, LANES)
+        tallies = (2, blocks, 2 * self._pivots, self.classes, LANES)
         return {
             "lanes": aligned_zeros(blocks, len(self.labels), LANES, dtype=np.uint16),
+            "tied": np.zeros((blocks, len(self.labels)), bool),
             "tallies": aligned_zeros(*tallies, dtype=np.uint16),
         }
 
@@ -99,11 +106,15 @@ def _most_genes(masks: np.ndarray) -> int:
 
 
 @njit(cache=True)
-def _rank(values: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
+def _rank(values: np.ndarray, order: np.ndarray, ranks: np.ndarray, ties: np.ndarray) -> None:
     for gene, ascending in enumerate(order):
-        rank = 0
-        for at, sample in enumerate(ascending):
-            rank += values[gene, sample] > values[gene, ascending[max(at - 1, 0)]]
+        ranks[gene, ascending[0]] = rank = 0
+        for at in range(1, len(ascending)):
+            earlier, sample = ascending[at - 1], ascending[at]
+            if values[gene, sample] > values[gene, earlier]:
+                rank += 1
+            else:
+                ties[gene, earlier] = ties[gene, sample] = True
             ranks[gene, sample] = rank
 
 
@@ -129,13 +140,18 @@ def _lay_out(grower: Grower, genes: np.ndarray) -> None:
     lanes, order, ends = grower.lanes, grower.order, grower.ends[0]
     for block in range(-(-len(genes) // LANES)):
         for sample in range(len(order)):
-            store(lanes, (block, sample, 0), spread(np.uint16(0)))  # a constant never splits
+            # Spare lanes repeat the first gene, and so never win.
+            store(lanes, (block, sample, 0), spread(grower.ranks[genes[block * LANES], sample]))
+            grower.tied[block, sample] = False
         for lane, gene in enumerate(genes[block * LANES : (block + 1) * LANES]):
             for sample in range(len(order)):
                 lanes[block, sample, lane] = grower.ranks[gene, sample]
+            for sample in range(len(order)):
+                grower.tied[block, sample] |= grower.ties[gene, sample]
         _list(grower, -2, order, ends)
         _tally(
-            lanes[block],
+            grower,
+            block,
             order[: ends[-2]],
             order,
             ends,
@@ -196,7 +212,7 @@ def _grow(
             _call(grower, own, class_sizes, tests, decisions, probabilities)
             top, subtract = top - 1, False
             continue
-        gene, lefts = genes[place], grower.tallies[1, place // LANES, pivot, side]
+        gene, lefts = genes[place], grower.tallies[1, place // LANES, 2 * pivot + side]
         values = grower.values[gene]
         below = values[pivot] if side else np.nextafter(values[pivot], np.float32(-np.inf))
         size, highest, lowest = _partition(members, grower.spare, values, below)
@@ -233,13 +249,13 @@ def _best_cut(
 ) -> tuple[int, int, int]:
     """The gene's place (-1 if all are constant), the pivot, and whether the cut is above it."""
     tallies, gains = grower.tallies, grower.gains
+    for run in range(len(grower.totals)):
+        grower.totals[run] = ends[run + 1]
     place, most, kept = -1, np.float32(-1), 0
     for block in range(-(-genes // LANES)):
         own = tallies[1, block]
-        _tally(
-            grower.lanes[block], pivots, sources, their_ends, subtract, tallies[before, block], own
-        )
-        gain = _gains(own, pivots, ends, gains[1 - kept])
+        _tally(grower, block, pivots, sources, their_ends, subtract, tallies[before, block], own)
+        gain = _gains(own, pivots, grower.totals, gains[1 - kept])
         if gain > most:
             place, most, kept = block * LANES, gain, 1 - kept
     if place < 0:
@@ -249,7 +265,7 @@ def _best_cut(
         lane += np.uint64(1)
     for cut in range(2 * len(pivots)):
         if gains[kept, cut, lane] == most:
-            size = int(tallies[1, block, pivots[cut >> 1], cut & 1, -1, lane])
+            size = int(tallies[1, block, 2 * pivots[cut >> 1] + (cut & 1), -1, lane])
             best = min(best, size << 32 | cut)
     cut = best & 0xFFFFFFFF
     return place + int(np.int64(lane)), pivots[cut >> 1], cut & 1
@@ -257,7 +273,8 @@ def _best_cut(
 
 @kernel
 def _tally(
-    lanes: np.ndarray,
+    grower: Grower,
+    block: int,
     pivots: np.ndarray,
     sources: np.ndarray,
     ends: np.ndarray,
@@ -265,47 +282,62 @@ def _tally(
     before: np.ndarray,
     tallies: np.ndarray,
 ) -> None:
-    """Count the sources under each pivot, and those not over it, up to the end of each run."""
+    """Count the sources to the left of each cut, up to the end of each run."""
+    lanes, tied, cuts, count = grower.lanes[block], grower.tied[block], grower.cuts, 0
+    for pivot in pivots:
+        cuts[np.uint64(count)], cuts[np.uint64(count + 1)] = 2 * pivot, 2 * pivot + 1
+        count += 1 + tied[pivot]
+    cuts[count] = cuts[count + 1] = cuts[count + 2] = cuts[count - 1]
     # Were `one` a constant, LLVM would add it in three instructions instead of two.
     zero, one = spread(np.uint16(0)), spread(np.uint16(ends[0] + 1))
-    # Two pivots at once give enough independent sums to fill the pipeline.
-    for at in range(0, len(pivots), 2):
-        a, b = pivots[at], pivots[np.uint64(min(at + 1, len(pivots) - 1))]
-        rank_a, rank_b = load(lanes, (a, 0)), load(lanes, (b, 0))
-        next_a, next_b = rank_a + one, rank_b + one
-        under_a = upto_a = under_b = upto_b = zero
+
+    def bound(cut: int) -> Any:
+        return load(lanes, (cut >> 1, 0)) + spread(np.uint16(cut & 1))
+
+    def final(cut: int, run: int, counted: Any) -> Any:
+        return load(before, (cut, run, 0)) - counted if subtract else counted
+
+    # Four cuts at once give enough independent sums to fill the pipeline.
+    for at in range(0, count, 4):
+        a, b, c, d = cuts[at], cuts[at + 1], cuts[at + 2], cuts[at + 3]
+        bounds, s0, s1, s2, s3 = (bound(a), bound(b), bound(c), bound(d)), zero, zero, zero, zero
         for run in range(len(ends) - 1):
             for source in range(ends[run], ends[run + 1]):
                 rank = load(lanes, (sources[np.uint64(source)], 0))
-                under_a = if_less(rank, rank_a, under_a + one, under_a)
-                upto_a = if_less(rank, next_a, upto_a + one, upto_a)
-                under_b = if_less(rank, rank_b, under_b + one, under_b)
-                upto_b = if_less(rank, next_b, upto_b + one, upto_b)
-            a0, a1, b0, b1 = under_a, upto_a, under_b, upto_b
-            if subtract:
-                a0, a1 = load(before, (a, 0, run, 0)) - a0, load(before, (a, 1, run, 0)) - a1
-                b0, b1 = load(before, (b, 0, run, 0)) - b0, load(before, (b, 1, run, 0)) - b1
-            store(tallies, (a, 0, run, 0), a0)
-            store(tallies, (a, 1, run, 0), a1)
-            store(tallies, (b, 0, run, 0), b0)
-            store(tallies, (b, 1, run, 0), b1)
+                s0, s1 = (
+                    if_less(rank, bounds[0], s0 + one, s0),
+                    if_less(rank, bounds[1], s1 + one, s1),
+                )
+                s2, s3 = (
+                    if_less(rank, bounds[2], s2 + one, s2),
+                    if_less(rank, bounds[3], s3 + one, s3),
+                )
+            found = final(a, run, s0), final(b, run, s1), final(c, run, s2), final(d, run, s3)
+            for place, cut in enumerate((a, b, c, d)):
+                store(tallies, (cut, run, 0), found[place])
+    # Without ties, the cut above a pivot differs from the one below by that pivot alone.
+    for pivot in pivots:
+        if not tied[pivot]:
+            for run in range(len(ends) - 1):
+                itself = spread(np.uint16(run >= grower.runs[pivot]))
+                store(tallies, (2 * pivot + 1, run, 0), load(tallies, (2 * pivot, run, 0)) + itself)
 
 
 @kernel
-def _gains(tallies: np.ndarray, pivots: np.ndarray, ends: np.ndarray, gains: np.ndarray) -> float:
+def _gains(tallies: np.ndarray, pivots: np.ndarray, totals: np.ndarray, gains: np.ndarray) -> float:
     """Each cut's fall in impurity, times the node's size, and in the next row each lane's best.
 
     That is the sum over classes of (left x size - all x left size)^2 / (left size x right size).
     """
-    zero, none, size, last = spread(0), spread(-1), spread(ends[-1]), len(ends) - 2
+    zero, none, size, last = spread(0), spread(-1), spread(totals[-1]), len(totals) - 1
     best0 = best1 = none
     for cut in range(2 * len(pivots)):
-        pivot, side = pivots[np.uint64(cut >> 1)], cut & 1
-        sizes = load(tallies, (pivot, side, last, 0))
+        own = 2 * pivots[np.uint64(cut >> 1)] + (cut & 1)
+        sizes = load(tallies, (own, last, 0))
         left0, left1 = as_floats(sizes, 0), as_floats(sizes, 1)
         sum0 = sum1 = earlier0 = earlier1 = zero
         for run in range(last):
-            counts, total = load(tallies, (pivot, side, run, 0)), spread(ends[run + 1])
+            counts, total = load(tallies, (own, run, 0)), spread(totals[run])
             excess0 = as_floats(counts, 0) * size - total * left0
             excess1 = as_floats(counts, 1) * size - total * left1
             sum0 = sum0 + (excess0 - earlier0) * (excess0 - earlier0)

@@ -20,6 +20,7 @@ from genequorum.search.fitness.simd import (
     aligned_zeros,
     exp,
     greater,
+    if_less,
     kernel,
     largest,
     lesser,
@@ -54,7 +55,8 @@ class Machines(NamedTuple):
     tags: np.ndarray  # [fold, rise or fall, sample]: its number, if its weight can move that way
     pairs: np.ndarray  # [fold]: the weights that rise and fall next
     steps: np.ndarray  # [fold]: by how much, and the middle of their gradients
-    tallies: np.ndarray  # [wins or odds against, sample, class]
+    margins: np.ndarray  # [decision value or whether there is one, sample]
+    tallies: np.ndarray  # [wins or odds against, class, sample]
 
 
 class SupportVectors(DistanceBased):
@@ -84,7 +86,8 @@ class SupportVectors(DistanceBased):
             tags=aligned_zeros(self.fold_count, 2, self.length),
             pairs=np.zeros((self.fold_count, 2), np.uint32),
             steps=np.zeros((self.fold_count, 2), np.float32),
-            tallies=np.zeros((2, len(self.labels), self.classes)),
+            margins=aligned_zeros(2, self.length),
+            tallies=aligned_zeros(2, self.classes, self.length),
         )
         self._parts = tuple(machines)  # Numba takes a plain tuple from Python much faster.
 
@@ -226,7 +229,7 @@ def _step(machines: Machines, first: int, second: int) -> bool:
 def _vote(machines: Machines, first: int, second: int) -> None:
     """Each test sample's decision value, as a win and as odds."""
     rows, weights, spans = machines.rows, machines.gradient, machines.spans
-    wins, against = machines.tallies[0], machines.tallies[1]
+    wins, against, margins = machines.tallies[0], machines.tallies[1], machines.margins
 
     def pull(fold: int, sample: int) -> float:
         total = spread(0)
@@ -243,11 +246,18 @@ def _vote(machines: Machines, first: int, second: int) -> None:
         for s in machines.pairs[fold]:  # The last pair brackets the margin.
             bias += ((1 if spans[first, 0] <= s < spans[first, 1] else -1) - pull(fold, s)) / 2
         for s in machines.tests[machines.test_ends[fold] : machines.test_ends[fold + 1]]:
-            value = pull(fold, s) + bias
-            wins[s, np.uint64(first if value > 0 else second)] += 1
-            odds = math.exp(SLOPE * min(max(value, -100.0), 100.0))
-            against[s, first] += 1 / odds
-            against[s, second] += odds
+            margins[0, s], margins[1, s] = pull(fold, s) + bias, 1
+    for at in range(0, weights.shape[1], WIDTH):
+        value, zero, counted = load(margins, (0, at)), spread(0), load(margins, (1, at))
+        odds = exp(lesser(spread(SLOPE) * value, spread(80)))
+        won = if_less(zero, value, counted, zero)
+        for label, win, loss in (
+            (first, won, counted / odds),
+            (second, counted - won, counted * odds),
+        ):
+            store(wins, (label, at), load(wins, (label, at)) + win)
+            store(against, (label, at), load(against, (label, at)) + loss)
+        store(margins, (1, at), zero)
 
 
 @kernel
@@ -260,9 +270,9 @@ def _couple(machines: Machines, decisions: np.ndarray, probabilities: np.ndarray
         total, most, sample = 0.0, -1.0, machines.origins[s]
         for label in range(len(machines.spans)):
             seen = machines.class_sizes[fold, label] > 0
-            probabilities[sample, label] = seen / (1 + against[s, label])
+            probabilities[sample, label] = seen / (1 + against[label, s])
             total += probabilities[sample, label]
-            if seen and wins[s, label] > most:
-                decisions[sample], most = label, wins[s, label]
+            if seen and wins[label, s] > most:
+                decisions[sample], most = label, wins[label, s]
         for label in range(len(machines.spans)):
             probabilities[sample, label] /= total
