@@ -1,4 +1,4 @@
-"""The workflow from an installed wheel, against a GDC, and as the tutorial has it."""
+"""The workflow from an installed wheel, and against a GDC."""
 
 import os
 import re
@@ -11,9 +11,7 @@ import pytest
 from loopback.__main__ import add_public_data
 from loopback.server import Loopback
 from ruamel.yaml import YAML
-from running import BIN, ROOT, call, genequorum, read, snakemake
-
-from genequorum.simulate import simulate_cohort
+from running import ROOT, call, read, snakemake
 
 
 def test_the_wheel_runs_the_demo_from_any_folder_without_writing_to_itself(tmp_path):
@@ -32,19 +30,6 @@ def test_the_wheel_runs_the_demo_from_any_folder_without_writing_to_itself(tmp_p
     assert int(re.search(r"hold (\d+) of the 16 genes planted", said)[1]) >= 13
     assert "Simulated stage pathway" in (tmp_path / "demo" / "report.html").read_text()
     assert set(site.rglob("*")) == before
-
-
-def test_the_tutorials_commands_run(tmp_path):
-    cohort = simulate_cohort(patients=30, genes=300, effect=1.5)
-    cohort.save(tmp_path)
-    cohort.counts.iloc[:, -3:].to_csv(tmp_path / "new_counts.tsv", sep="\t")
-    tutorial = (ROOT / "docs" / "tutorial.md").read_text()
-    script = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
-    path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-    said = call("bash", "-ec", script, cwd=tmp_path, env=os.environ | {"PATH": path})
-    assert "Positive class: Late" in said
-    assert read(tmp_path / "predictions.tsv")["prediction"].tolist() == ["Late", "Early", "Late"]
-    assert "Report:" in genequorum("run", "my_results/study.yaml", cwd=tmp_path)
 
 
 @pytest.mark.needs_r

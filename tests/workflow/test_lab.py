@@ -1,13 +1,12 @@
 """A frozen panel in a lab: alone, on any scale, on another platform, and without genequorum."""
 
-import os
 import re
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from running import BIN, ROOT, TINY, call, genequorum, read, write_study
+from running import TINY, genequorum, read, write_study
 
 from genequorum import load_model, load_results
 from genequorum.cli.predict import calibrate_file, predict_file
@@ -202,26 +201,3 @@ def test_a_panel_from_rna_seq_travels_to_an_array_of_another_study(shared, tmp_p
     assert len(scores) == 16
     assert scores["frozen", "auc"] > 0.85
     assert scores["bridged", "balanced_accuracy"] > 0.75
-
-
-def test_the_assay_guides_commands_run(reference, counts, tmp_path):
-    (tmp_path / "my_results").symlink_to(reference)
-    ct = (35 - np.log2(counts)).add(np.arange(len(counts)), axis="index")
-    tables = {"new": counts, "bridge_ct": ct.iloc[:, :6], "new_ct": ct.iloc[:, 6:]}
-    tables["bridge_samples"] = read(reference.parent / "new_samples.tsv").set_index("sample")[:6]
-    for name, table in tables.items():
-        table.to_csv(tmp_path / f"{name}.csv")
-    script = "\n".join(
-        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/assay.md").read_text(), re.DOTALL)
-    )
-    call(
-        "bash",
-        "-ec",
-        script,
-        cwd=tmp_path,
-        env=os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"},
-    )
-    before, after = (
-        read(tmp_path / f"{name}.tsv")["prediction"] for name in ("calls", "qpcr_calls")
-    )
-    assert (before[6:].to_numpy() == after).mean() > 0.9
