@@ -1,5 +1,7 @@
 # Enrich, draw, gather the tables and write the report.
 
+ONE_ALIQUOT = [name for name, own in STUDY.recipes.items() if own.aliquots == "earliest"]
+
 
 # Pathways, by over-representation and by rank. No other analysis waits for their libraries.
 rule enrich:
@@ -76,7 +78,8 @@ rule describe_cohort:
     resources:
         **needs("matrix"),
     params:
-        one_aliquot=[name for name, own in STUDY.recipes.items() if own.aliquots == "earliest"],
+        one_aliquot=ONE_ALIQUOT,
+        all_aliquots=len(ONE_ALIQUOT) < len(STUDY.recipes),
         code=code("describe_cohort"),
     script:
         "../scripts/describe_cohort.py"
@@ -132,6 +135,7 @@ rule gather:
         rules.describe_cohort.output,
         results=each_unit(f"{UNIT}/results"),
         cohort="work/cohort/cohort.json",
+        external=expand("work/external/{name}/cohort.json", name=STUDY.validation),
         plan=PLAN,
         normalisation=rules.normalise.output.record,
     output:
@@ -148,6 +152,7 @@ rule gather:
             )
             for name, path in zip(GATHERED, layout.table_paths(GATHERED))
         ],
+        layout.table_paths(layout.OF_PATIENTS),
         NOT_FOUND,
         about=layout.ABOUT,
     log:
@@ -163,6 +168,16 @@ rule gather:
     params:
         gathered=GATHERED,
         tables=TABLES,
+        participants=given(
+            {
+                "one_aliquot": ONE_ALIQUOT,
+                "named": [*QUESTION.covariates, *QUESTION.confounders],
+                "outcomes": [
+                    ("", QUESTION.outcome_columns),
+                    *((name, own.cohort.outcome_columns) for name, own in EXTERNAL.items()),
+                ],
+            }
+        ),
         frozen=each_unit("{recipe}/{comparison}", held_out=True),
         code=code("gather"),
     script:

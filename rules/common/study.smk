@@ -43,7 +43,7 @@ PATHWAYS = [*layout.table_paths(layout.OF_PATHWAYS), layout.ABOUT_GENE_SETS] * b
     STUDY.enrichment.gene_sets
 )
 TABLES = [
-    *layout.table_paths([*GATHERED, *layout.OF_THE_COHORT]),
+    *layout.table_paths([*GATHERED, *layout.OF_THE_COHORT, *layout.OF_PATIENTS]),
     *PATHWAYS,
     *NOT_FOUND,
     layout.ABOUT,

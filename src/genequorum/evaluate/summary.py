@@ -20,6 +20,10 @@ def mean_of_known(table: np.ndarray, axis: int) -> np.ndarray:
     return np.nansum(table, axis=axis) / np.where(known > 0, known, np.nan)
 
 
+def means_by(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    return np.column_stack([mean_of_known(table[:, keys == key], 1) for key in np.unique(keys)])
+
+
 class Scores:
     """Metrics for each cohort of each fold.
 
@@ -44,12 +48,11 @@ class Scores:
 
     def means(self, keys: np.ndarray) -> dict[str, np.ndarray]:
         """For each metric, methods x keys. NaN where a key's samples cannot give the metric."""
-        return {
-            name: np.column_stack(
-                [mean_of_known(own[:, keys == key], 1) for key in np.unique(keys)]
-            )
-            for name, own in self.tables.items()
-        }
+        return {name: means_by(own, keys) for name, own in self.tables.items()}
+
+    def in_folds(self, by_cell: np.ndarray) -> np.ndarray:
+        """Any other figures of the cells, averaged for each fold as the metrics are."""
+        return means_by(by_cell, self.folds)
 
     def of(self, method: Method, metric: str, by_cohort: bool = False) -> np.ndarray:
         """The mean over the method's draws."""

@@ -1,13 +1,16 @@
-"""A methods text made from the settings that ran."""
+"""The methods text of each recipe, made from the settings that ran."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 
 from genequorum.inference.verdicts import ALPHA
-from genequorum.report.names import BASELINES, plain_name
+from genequorum.report.names import BASELINES, counted, listed, plain_name, title
 from genequorum.results.load import ComparisonResults
 from genequorum.search.selectors import SELECTORS
+from genequorum.study.genes import is_file
 from genequorum.study.recipe import Recipe
+from genequorum.study.schema import Study
 
 # Each is listed if the text cites it.
 REFERENCES = {
@@ -21,6 +24,8 @@ REFERENCES = {
     "Nogueira et al. 2018": "On the stability of feature selection algorithms. JMLR 18(174):1–54.",
     "Holm 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics 6:65–70.",
+    "Vickers and Elkin 2006": "Decision curve analysis: a novel method for evaluating prediction "
+    "models. Medical Decision Making 26:565–574.",
     "Subramanian et al. 2005": "Gene set enrichment analysis: a knowledge-based approach for "
     "interpreting genome-wide expression profiles. PNAS 102:15545–15550.",
     "Fang et al. 2023": "GSEApy: a comprehensive package for performing gene set enrichment "
@@ -42,46 +47,25 @@ INPUTS = {
     False: "standardised genes",
     True: "each panel gene's log2 value less the sample's mean over the panel",
 }
+FILLS = {
+    "median": "the training fold's median",
+    "mode": "the training fold's commonest value",
+    "knn": "the mean of 3 neighbours in a training fold, and with its median in held-out samples",
+}
+POOLED = "fitted to each repeat's pooled folds with a level for each cohort"
+CURVES = "decision curves (Vickers and Elkin 2006)"
+CALIBRATION = {
+    "classes": "Predicted probabilities were judged by the Brier score, by the calibration slope "
+    f"of a logistic regression {POOLED}, and by {CURVES}. ",
+    "survival": "Predicted risks were also judged by the calibration slope of a Cox model "
+    f"{POOLED}, and by {CURVES} from Kaplan-Meier estimates. ",
+    "value": f"The calibration slope is that of observed on predicted values, {POOLED}. ",
+}
 FINAL_MODELS = {
     "ridge": "a class-balanced ridge logistic regression",
     "svm": "an RBF support vector machine with C tuned in inner folds",
     "ensemble": "a weighted soft vote of a random forest and an SVM, tuned in inner folds",
 }
-
-
-def listed(names: Iterable[str]) -> str:
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def scale_text(record: Mapping[str, Any]) -> str:
-    engine = "edgeR" if record["engine"] == "edger" else "genequorum's own implementation"
-    return {
-        "counts": f"Counts were normalised by TMM (Robinson and Oshlack 2010) with {engine}, and "
-        "converted to log2 counts per million",
-        "linear": "Values were converted to a log2 scale",
-        "ct": "Ct values changed sign, so that they rise with expression",
-        "as_is": "Values were used as given",
-    }[record["scale"]]
-
-
-def data_text(normalisation: Mapping[str, Any], seed: int) -> str:
-    start = "The analysis ran in genequorum, a Snakemake workflow (Mölder et al. 2021), "
-    start += f"with seed {seed}."
-    if "cohorts" not in normalisation:
-        return (
-            f"{start} Of {normalisation['genes_in']:,} features, {normalisation['genes_kept']:,} "
-            f"passed filters that read no outcome. {scale_text(normalisation)}."
-        )
-    cohorts: dict[str, list[str]] = {}
-    for name, record in normalisation["cohorts"].items():
-        cohorts.setdefault(scale_text(record), []).append(name)
-    each = " ".join(f"{text} ({listed(names)})." for text, names in cohorts.items())
-    return (
-        f"{start} Each cohort was normalised by itself. {each} The {normalisation['genes_kept']:,} "
-        "genes that all cohorts measure were matched by symbol. Samples were compared within their "
-        "cohort, and genes that changed direction between cohorts were weighted down."
-    )
 
 
 def search_text(recipe: Recipe, kind: str, contrast: bool) -> str:
@@ -107,7 +91,7 @@ def search_text(recipe: Recipe, kind: str, contrast: bool) -> str:
     if consensus.round_share and rounds:
         vote = f"Each selector voted for the genes of {consensus.round_share:.0%} of its rounds"
     if consensus.thresholds:
-        panel = f"the genes with at least {consensus.thresholds[0]} vote(s)"
+        panel = f"the genes with at least {counted(consensus.thresholds[0], 'vote')}"
     elif consensus.size == "auto":
         panel = "the best genes by weighted votes, as few as one standard error allowed"
     else:
@@ -146,14 +130,12 @@ def scoring_text(recipe: Recipe, result: ComparisonResults, contrast: bool) -> s
             "Risk groups are cut at the training median. The time-dependent AUC and the Brier "
             "score are weighted by the inverse probability of censoring. "
         )
-    if len(result.table("added_value")):
-        text += "In the model with covariates, the gene score entered out of fold. "
     if folds.held_out:
         grouping = (
             "whole cohorts left out"
             if result.verdict["cohorts_left_out"]
             else "folds stratified and grouped by patient"
-        )
+        ).replace("cohorts", "batches" if folds.by == "batch" else "cohorts")
         baselines = [
             name.lower() for model, name in BASELINES.items() if result.score(model) is not None
         ]
@@ -164,21 +146,73 @@ def scoring_text(recipe: Recipe, result: ComparisonResults, contrast: bool) -> s
             f"each training fold. The baselines on the same folds are {listed(baselines)}. "
             "Intervals allow for overlapping training sets (Nadeau and Bengio 2003), and stability "
             "is the index of Nogueira et al. 2018. "
-        )
+        ) + CALIBRATION[result.kind]
     leaks = ["genes were chosen on all samples"]
     leaks += ["folds ignore patients and copies"] * (not apparent.grouped)
     leaks += ["SMOTE came before the split"] * apparent.resample_first
     return text + (
         f"Apparent scores ({drawn['apparent']} "
         f"folds{', on one draw with equal classes' * apparent.balanced}) are optimistic, because "
-        f"{listed(leaks)}. The verdict comes from refitting a screen and a ridge model on outcomes "
-        f"permuted by patient, at level {ALPHA} after correction across comparisons (Holm 1979)."
+        f"{listed(leaks)}."
     )
 
 
-def recipe_text(recipe: Recipe, result: ComparisonResults) -> str:
-    contrast = bool(result.verdict["self_normalising"])
-    return f"{search_text(recipe, result.kind, contrast)} {scoring_text(recipe, result, contrast)}"
+def genes_text(recipe: Recipe, gaps: bool) -> str:
+    """`gaps` says that some values were missing."""
+
+    def named(entries: Sequence[str]) -> str:
+        files = [f"the genes in {Path(own).name}" for own in entries if is_file(own)]
+        genes = [own for own in entries if not is_file(own)]
+        return listed([*(genes if len(genes) <= 20 else [f"{len(genes)} named genes"]), *files])
+
+    genes, forms = (
+        recipe.genes,
+        {
+            "candidates": "Candidates were limited to {}. ",
+            "measured_in": "Only genes that are measured in {} were candidates. ",
+            "include": "Every panel was made to hold {}. ",
+            "exclude": "No panel could hold {}. ",
+        },
+    )
+    text = "".join(
+        form.format(named(getattr(genes, key)))
+        for key, form in forms.items()
+        if getattr(genes, key)
+    )
+    return text + f"Missing values were filled with {FILLS[recipe.impute]}. " * gaps
+
+
+def verdict_text(study: Study, results: Sequence[ComparisonResults]) -> str:
+    """With the permutations that were drawn, which end early where the p-value is plainly large."""
+    drawn = defaultdict(list)
+    for own in results:
+        whole = study.recipe(own.recipe, own.classes).verdict.pipeline_permutations
+        more = f", and {whole:,} through the whole recipe" * bool(whole)
+        drawn[f"{own.verdict['permutations']:,}{more}"].append(title(own))
+    counts = "; ".join(
+        count + f" for {listed(titles)}" * (len(drawn) > 1) for count, titles in drawn.items()
+    )
+    corrected = f" after correction across {len(results)} comparisons (Holm 1979)"
+    return (
+        "The verdict comes from refitting a screen and a ridge model on outcomes permuted by "
+        f"patient, within any cohorts and batches, at level {ALPHA}{corrected * (len(results) > 1)}"
+        f". The number of permutations was {counts}."
+    )
+
+
+def recipe_paragraphs(
+    study: Study, results: Sequence[ComparisonResults], gaps: bool
+) -> list[tuple[str, str]]:
+    """Of one recipe. Comparisons that ran with the same settings share a paragraph."""
+    titles, name = defaultdict(list), results[0].recipe
+    for result in results:
+        recipe, contrast = study.recipe(name, result.classes), result.verdict["self_normalising"]
+        text = genes_text(recipe, gaps) + search_text(recipe, result.kind, bool(contrast))
+        titles[f"{text} {scoring_text(recipe, result, bool(contrast))}"].append(title(result))
+    return [
+        (f"Recipe {name}" + f", for {'; '.join(own)}" * (len(titles) > 1), text)
+        for text, own in titles.items()
+    ] + [(f"Permutations of recipe {name}", verdict_text(study, results))]
 
 
 ENRICHMENT_TEXT = (

@@ -1,5 +1,6 @@
 """What the report calls models and metrics."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from genequorum.classes.comparisons import ALL_CLASSES
@@ -41,6 +42,7 @@ METRICS = {
     "mcc": "MCC",
     "c_index": "C-index",
     "brier": "Brier score",
+    "calibration_slope": "Calibration slope",
     "spearman": "Spearman's ρ",
     "r2": "R²",
     "rmse": "RMSE",
@@ -65,7 +67,7 @@ def model_name(own: Any) -> str:
     if own.role == "signature":
         name = own.method
     if own.role == "consensus":
-        name = f"At least {own.min_votes} vote{'' if own.min_votes == 1 else 's'}"
+        name = f"At least {counted(own.min_votes, 'vote')}"
     classifier = f", {plain_name(own.classifier)}" if own.classifier else ""
     return name + classifier + " (variant)" * bool(own.variant)
 
@@ -79,6 +81,19 @@ def model_names(result: ComparisonResults) -> dict[str, str]:
     }
 
 
+def listed(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def anchor(result: ComparisonResults, part: str = "") -> str:
+    return f"{result.recipe}.{result.comparison}" + f".{part}" * bool(part)
+
+
 def title(result: ComparisonResults) -> str:
     if result.kind != "classes":
         return "Survival" if result.kind == "survival" else result.verdict["column"]
@@ -86,7 +101,16 @@ def title(result: ComparisonResults) -> str:
     return f"All {len(result.classes)} classes" if whole else " v ".join(result.classes)
 
 
+def subject(result: ComparisonResults) -> str:
+    """The comparison, with its recipe unless that is the default one."""
+    name = title(result) + f" ({result.verdict['column']})" * (result.comparison == ALL_CLASSES)
+    return name + f", recipe {result.recipe}" * (result.recipe != "panel")
+
+
 def with_interval(score: Any, digits: int = 2) -> str:
     if score is None or score["value"] != score["value"]:
         return "none"
-    return f"{score['value']:.{digits}f} ({score['low']:.{digits}f}–{score['high']:.{digits}f})"
+    value, low, high = (f"{score[name]:z.{digits}f}" for name in ("value", "low", "high"))
+    if low == "nan":
+        return value
+    return f"{value} ({low}{' to ' if low.startswith('-') else '–'}{high})"

@@ -11,12 +11,11 @@ from genequorum.report.names import (
     model_name,
     model_names,
     plain_name,
-    title,
     with_interval,
 )
 from genequorum.results.load import ComparisonResults as Result
 
-MOST_GENES = 300
+OF_SOME_MODELS = ("hazard_ratio", "hazard_ratio_adjusted", "brier", "calibration_slope")
 CHANGES = {
     "log2_fold_change": "Log2 fold change",
     "mean_difference": "Mean difference",
@@ -29,7 +28,7 @@ def wide(result: Result, estimate: str, which: str) -> pd.DataFrame:
     """A row for each model that meets the query `which`."""
     varying = "accuracy" if result.kind == "classes" else result.headline
     models, scores = result.models(estimate, varying).query(which), result.metrics.loc[estimate]
-    shown = [name for name in scores.index.unique("metric") if not name.startswith("hazard_ratio")]
+    shown = [name for name in scores.index.unique("metric") if name not in OF_SOME_MODELS]
     values = scores["value"].unstack().loc[models.index, shown].rename(columns=metric_name)
     values.insert(0, "Genes", models["genes"].round().astype(int))
     values.insert(0, "Model", [model_name(own) for own in models.itertuples()])
@@ -153,12 +152,12 @@ def consensus_sets(result: Result, thresholds: list[int]) -> pd.DataFrame:
 
 
 def panel_genes(result: Result) -> pd.DataFrame:
-    own = result.table("panels").head(MOST_GENES)
+    own = result.table("panels")
     change = next(name for name in CHANGES if name in own)
     table = pd.DataFrame(
         {
-            "Rank": own["rank"],
             "Gene": own["symbol"],
+            "Rank": own["rank"],
             "Id": own["gene"],
             "Votes": own["votes"],
             "Chosen in folds": own["frequency"].map("{:.0%}".format, na_action="ignore"),
@@ -176,13 +175,33 @@ def panel_genes(result: Result) -> pd.DataFrame:
     return table.drop(columns=same).dropna(axis="columns", how="all")
 
 
-def class_scores(result: Result, estimate: str) -> pd.DataFrame:
+def class_scores(result: Result, estimate: str, model: str = "") -> pd.DataFrame:
     if (own := result.table("classes").dropna(axis="columns", how="all")).empty:
         return own
-    own = own[own["estimate"] == estimate].drop(columns="estimate")
-    own["model"] = own["model"].map(model_names(result))
-    called = {name: own[name].map("{:.1f}".format) for name in own if name.startswith("called ")}
-    return own.assign(**called).rename(columns=METRICS | {"model": "Model", "class": "Class"})
+    own = own[(own["estimate"] == estimate) & ((own["model"] == model) | (not model))]
+    called = {f"called {name}": f"Called {name}" for name in result.classes}
+    own = own.assign(model=own["model"].map(model_names(result)))
+    own = own.drop(columns=["estimate", *["model"] * bool(model)]).astype(
+        dict.fromkeys(called, int)
+    )
+    return own.rename(columns=METRICS | called | {"model": "Model", "class": "Class"})
+
+
+def calibration(result: Result) -> pd.DataFrame:
+    own, names = result.table("metrics").query("estimate == 'held_out'"), model_names(result)
+    own = own[own["metric"].str.match("brier|calibration_slope")]
+    shown = ("panel", "panel+clinical", "clinical", "majority", "average")
+    rows = {model: {"Model": names[model]} for model in shown if model in set(own["model"])}
+    for score in own[own["model"].isin(shown)].to_dict("records"):
+        digits = 3 if score["metric"].startswith("brier") else 2
+        rows[score["model"]][metric_name(score["metric"])] = with_interval(score, digits)
+    return pd.DataFrame(rows.values())
+
+
+def gene_lists(result: Result) -> dict[str, list[str]]:
+    """The consensus sets, whole."""
+    names, lists = model_names(result), result.table("gene_lists").groupby("gene_list", sort=False)
+    return {names[name]: own["symbol"].tolist() for name, own in lists}
 
 
 def confounders(result: Result) -> pd.DataFrame:
@@ -205,32 +224,26 @@ def correlations(result: Result) -> pd.DataFrame:
     return pd.DataFrame({"Correlation": cuts, "Share of gene pairs": shares})
 
 
-def validation(results: list[Result]) -> pd.DataFrame:
+def validation(result: Result) -> pd.DataFrame:
     rows = []
-    for result in results:
-        for (cohort, procedure), own in result.table("validation").groupby(
-            ["cohort", "procedure"], sort=False
-        ):
-            scores = own.set_index("metric")
-            first = scores.iloc[0]
-            missing = first["genes_missing"].replace(";", ", ")
-            shared = first["shared_samples_left_out"]
-            support = "" if result.supported else ", unsupported"
-            left_out = f" ({shared} shared with training left out)" if shared else ""
-            rows.append(
-                {
-                    "Cohort": cohort,
-                    "Model": f"{title(result)} ({result.recipe}{support})",
-                    "Procedure": procedure,
-                    "Samples": f"{first['samples']}{left_out}",
-                    **{
-                        metric_name(name): with_interval(scores.loc[name])
-                        for name in scores.index[:5]
-                    },
-                    "Majority rate": first["majority_rate"],
-                    "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
-                }
-            )
+    for (cohort, procedure), own in result.table("validation").groupby(
+        ["cohort", "procedure"], sort=False
+    ):
+        scores = own.dropna(subset="value").set_index("metric")
+        first, missing = own.iloc[0], own["genes_missing"].iloc[0].replace(";", ", ")
+        shared = first["shared_samples_left_out"]
+        left_out = f" ({shared} shared with training left out)" if shared else ""
+        shown = [name for name in scores.index if name not in ("precision", "f_measure", "mcc")]
+        rows.append(
+            {
+                "Cohort": cohort,
+                "Procedure": procedure,
+                "Samples": f"{first['samples']}{left_out}",
+                **{metric_name(name): with_interval(scores.loc[name]) for name in shown},
+                "Majority rate": first["majority_rate"],
+                "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
+            }
+        )
     # A cohort that cannot be scored has a row without metrics, which may come first.
     table, last = pd.DataFrame(rows), ["Majority rate", "Genes found"]
     return table[[*table.columns.drop(last), *last]].dropna(axis="columns", how="all")

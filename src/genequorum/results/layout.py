@@ -7,21 +7,27 @@ BY_COMPARISON = (
     *HEADLINES,
     *("classes", "sizes", "stability", "confounders", "samples_used", "fold_panels"),
     *("gene_lists", "votes", "voters", "searches", "correlations"),
-    *("by_cohort", "gene_effects", "added_value"),
+    *("by_cohort", "gene_effects", "added_value", "patients"),
 )
 OF_SURVIVAL = ("survival_curves", "survival_calibration")
 OF_THE_COHORT = ("cohort_classes", "dropped", "outlying_batches")
+OF_PATIENTS = ("sample_flow", "characteristics")
 OF_PATHWAYS = ("enrichment", "ranked_enrichment", "biomarkers")
-PLOTTED = ("roc", "convergence", "pca", "panel_values")  # only in each comparison's own folder
+# Only in each comparison's own folder.
+UNGATHERED = ("roc", "convergence", "pca", "panel_values", "decision_curves", "members")
 TABLES = (
     *BY_COMPARISON,
     *OF_THE_COHORT,
+    *OF_PATIENTS,
     *OF_SURVIVAL,
     *OF_PATHWAYS,
     "validation",
     "genes_not_found",
-    *PLOTTED,
+    *UNGATHERED,
 )
+READ, ANALYSED, IN_CLASS = "read", "analysed", "in class"  # the flow's other steps are reasons
+PATIENTS = "Patients"  # the characteristic that counts them
+EVERYONE = "treat_all"  # the model of a decision curve that calls every sample
 ABOUT, ABOUT_GENE_SETS = "tables/about.json", "tables/gene_sets.json"
 
 

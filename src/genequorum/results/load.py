@@ -1,7 +1,7 @@
 """A results folder as DataFrames. Users, figures, the report and the workbook all read this."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,9 @@ TEXT = (
         "column",
     ),
     *("classes", "class", "in_class", "positive", "truth", "prediction"),
+    *("external", "step", "characteristic"),
 )
+TEXT_IN = {"enrichment": ["genes"], "characteristics": ["level"]}  # elsewhere they are numbers
 
 
 def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame], **keys: str) -> None:
@@ -38,7 +40,7 @@ def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame], **keys: str) 
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    text = dict.fromkeys([*TEXT, *["genes"] * (path.stem == "enrichment")], str)
+    text = dict.fromkeys([*TEXT, *TEXT_IN.get(path.stem, [])], str)
     table = pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values=[""])
     if "error" in table:  # the predictions of a measured value
         table = table.astype({"truth": float, "prediction": float})
@@ -95,11 +97,14 @@ class ComparisonResults:
     recipe: str
     comparison: str
     study: Results
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False, compare=False)
 
     def table(self, name: str) -> pd.DataFrame:
-        whole = getattr(self.study, name)
-        own = (whole["recipe"] == self.recipe) & (whole["comparison"] == self.comparison)
-        return whole[own].drop(columns=["recipe", "comparison"])
+        if name not in self._tables:
+            whole = getattr(self.study, name)
+            own = (whole["recipe"] == self.recipe) & (whole["comparison"] == self.comparison)
+            self._tables[name] = whole[own].drop(columns=["recipe", "comparison"])
+        return self._tables[name].copy()
 
     @cached_property
     def verdict(self) -> pd.Series:
@@ -138,6 +143,10 @@ class ComparisonResults:
         return "held_out" in self.estimates
 
     @property
+    def tested_externally(self) -> bool:
+        return "validation" in self.study.paths and len(self.table("validation")) > 0
+
+    @property
     def card(self) -> str:
         return (self.study.folder / "cards" / self.recipe / f"{self.comparison}.txt").read_text(
             "utf-8"
@@ -155,10 +164,15 @@ class ComparisonResults:
         ].set_index("model")
 
     @cached_property
-    def best_baseline(self) -> pd.Series | None:
-        simple = self.models("held_out").query(
+    def simple_methods(self) -> pd.DataFrame:
+        """The held-out scores of the baselines and of any published signatures."""
+        return self.models("held_out").query(
             "role in ('baseline', 'signature') and classifier == ''"
         )
+
+    @cached_property
+    def best_baseline(self) -> pd.Series | None:
+        simple = self.simple_methods
         return simple.loc[simple["value"].idxmax()] if len(simple) else None
 
     @cached_property

@@ -59,11 +59,12 @@ def convergence_table(findings: Findings) -> pd.DataFrame:
 def plotted_tables(findings: Findings) -> dict[str, pd.DataFrame]:
     outcome = findings.outcome
     values, classes = aligned(findings.samples.values, outcome), outcome.names[outcome.strata]
+    who = {"sample": findings.sample_table.index.to_numpy(), "class": classes}
     sets = {"": values} | {
         name: values[own] for name, (own, _) in findings.gene_lists().items() if len(own) > 1
     }
     components = [
-        principal_components(own).assign(gene_list=name, genes=len(own), **{"class": classes})
+        principal_components(own).assign(gene_list=name, genes=len(own), **who)
         for name, own in sets.items()
     ]
     shown = pd.DataFrame(values[findings.panel[:MOST_SHOWN]].T).rename(columns=lambda at: at + 1)
@@ -71,5 +72,5 @@ def plotted_tables(findings: Findings) -> dict[str, pd.DataFrame]:
         "roc": roc_table(findings),
         "convergence": convergence_table(findings),
         "pca": pd.concat(components),
-        "panel_values": shown.add_prefix("rank_").assign(**{"class": classes}),
+        "panel_values": shown.add_prefix("rank_").assign(**who),
     }

@@ -6,28 +6,49 @@ import numpy as np
 import pandas as pd
 
 from genequorum.classes.metrics import class_metrics, confusion
-from genequorum.evaluate.methods import PANEL
-from genequorum.evaluate.predictions import Predictions
-from genequorum.evaluate.summary import ADDED_COLUMNS, Scores
+from genequorum.evaluate.calibration import log_odds
+from genequorum.evaluate.methods import PANEL, Method
+from genequorum.evaluate.summary import ADDED_COLUMNS, Scores, mean_of_known
 from genequorum.inference.confounders import COLUMNS, confounder_table, strata_of
 from genequorum.model.predict import calls_table
 from genequorum.outcome import Prediction
 from genequorum.results.findings import Findings
+from genequorum.results.patients import usual_calls
 
 NOMINAL = ("batch", "plate", "site", "sex")
 PREDICTED = ["cohort", "sample", "patient", "repeat", "fold", "truth", "prediction", "score"]
 
 
-def class_rows(estimate: str, predictions: Predictions, scored: pd.Series) -> list[pd.DataFrame]:
-    names, tables = predictions.outcome.names.tolist(), []
-    for method in predictions.methods if predictions.outcome.kind == "classes" else []:
-        if method.role in ("panel", "fusion", "learner") and method.label in set(scored):
-            decisions, labels = predictions.of(method).decisions, predictions.outcome.strata
-            counts = confusion(decisions, labels, len(names)).mean(axis=0)
-            called = {f"called {name}": counts[:, at] for at, name in enumerate(names)}
-            keys = {"estimate": estimate, "model": method.label, "class": names}
-            tables.append(pd.DataFrame(keys | class_metrics(counts) | called))
-    return tables
+def class_table(scores: Scores, method: Method) -> pd.DataFrame:
+    """Metrics are means over folds, like all others. Counts are of each sample's usual call."""
+    predictions = scores.predictions
+    names, labels = predictions.outcome.names.tolist(), predictions.outcome.strata
+    decisions = predictions.of(method).decisions
+    cells = np.array(
+        [
+            confusion(decisions[own.repeat, own.samples], labels[own.samples], len(names))
+            for own in predictions.cells()
+        ]
+    )
+    present = cells.sum(axis=-1) > 0
+    scorable = present & (present.sum(axis=1, keepdims=True) > 1)
+    table = {
+        metric: mean_of_known(
+            scores.in_folds(np.where(scorable | (metric == "accuracy"), own, np.nan).T), 1
+        )
+        for metric, own in class_metrics(cells).items()
+    }
+    counts = confusion(usual_calls(decisions), labels, len(names)).astype(int)
+    called = {f"called {name}": counts[:, at] for at, name in enumerate(names)}
+    return pd.DataFrame({"model": method.label, "class": names} | table | called)
+
+
+def class_rows(estimate: str, scores: Scores) -> list[pd.DataFrame]:
+    methods = scores.scored() if scores.predictions.outcome.kind == "classes" else []
+    tables = [
+        class_table(scores, own) for own in methods if own.role in ("panel", "fusion", "learner")
+    ]
+    return [own.assign(estimate=estimate)[["estimate", *own]] for own in tables]
 
 
 def score_tables(findings: Findings, scores: Mapping[str, Scores]) -> dict[str, pd.DataFrame]:
@@ -40,7 +61,7 @@ def score_tables(findings: Findings, scores: Mapping[str, Scores]) -> dict[str, 
             table.columns.get_loc("role"), "positive", "macro average" if macro else findings.focus
         )
         metrics.append(table.assign(folds=folds.max() + 1, repeats=len(folds)))
-        classes += class_rows(estimate, own.predictions, table["model"])
+        classes += class_rows(estimate, own)
     table, held_out = pd.concat(metrics), scores.get("held_out")
     sizes = table[(table["role"] == "size") & (table["metric"] == findings.outcome.headline)]
     return {
@@ -51,13 +72,11 @@ def score_tables(findings: Findings, scores: Mapping[str, Scores]) -> dict[str, 
     }
 
 
-def with_panel_rows(metrics: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """Further held-out metrics of the panel, after the others."""
-    panel = metrics.query("estimate == 'held_out' and model == 'panel'")[:1]
-    if rows.empty or panel.empty:
-        return metrics
-    about = panel.drop(columns=panel.loc[:, "metric":"gain_p"].columns.drop("genes"))
-    return pd.concat([metrics, about.merge(rows, how="cross")])
+def with_rows(metrics: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Further held-out metrics of some models, after the others."""
+    models = metrics.query("estimate == 'held_out'").drop_duplicates("model")
+    about = models.drop(columns=models.loc[:, "metric":"gain_p"].columns.drop("genes"))
+    return pd.concat([metrics, about.merge(rows, on="model")]) if len(rows) else metrics
 
 
 def prediction_rows(
@@ -73,8 +92,7 @@ def prediction_rows(
     if outcome.kind == "classes":
         focus = decisions if findings.positive is None else np.full(len(table), findings.positive)
         own = np.eye(scores.shape[1], dtype=bool)[focus]
-        odds = np.log([(scores * side).sum(axis=1).clip(1e-300) for side in (own, ~own)])
-        table = table.assign(prediction=calls.pop("prediction"), score=odds[0] - odds[1])
+        table = table.assign(prediction=calls.pop("prediction"), score=log_odds(scores, own))
     elif outcome.kind == "survival":
         table["prediction"] = calls["risk_group"]
         calls = table[["time"]].assign(event=table["event"].astype(int)).join(calls)

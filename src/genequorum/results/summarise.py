@@ -12,6 +12,7 @@ from genequorum.artifacts import read_json, write_text
 from genequorum.cohort.cohort import Cohort
 from genequorum.cohort.covariates import coding_of, encode
 from genequorum.cohort.patients import column
+from genequorum.evaluate.calibration import external_calibration
 from genequorum.evaluate.external import COLUMNS, ExternalTest
 from genequorum.evaluate.summary import Scores
 from genequorum.inference.permutation import PermutationTest
@@ -19,17 +20,19 @@ from genequorum.inference.verdicts import Verdict, holm
 from genequorum.model.frozen import FrozenModel
 from genequorum.names import is_plain
 from genequorum.results.by_cohort import genes_by_cohort, scores_by_cohort
+from genequorum.results.calibration import calibration_rows, decision_curves
 from genequorum.results.findings import Findings
 from genequorum.results.freeze import freeze, freeze_combined, with_weights
 from genequorum.results.genes import gene_tables, stability_table
 from genequorum.results.load import write_tables
+from genequorum.results.patients import patient_table
 from genequorum.results.plotted import plotted_tables
 from genequorum.results.scores import (
     confounders,
     held_out_predictions,
     prediction_rows,
     score_tables,
-    with_panel_rows,
+    with_rows,
 )
 from genequorum.source.scale import detect_scale
 from genequorum.splits.folds import groups_per_class
@@ -94,20 +97,26 @@ class Context:
 
 def external_tables(
     findings: Findings, frozen: FrozenModel, context: Context
-) -> tuple[list[dict], list[pd.DataFrame]]:
-    """The rows of scores, and the predictions that `predict` gives."""
-    rows, predictions, positive = [], [], findings.metrics_refer_to
+) -> tuple[list[dict], list[pd.DataFrame], dict[str, pd.Index]]:
+    """The rows of scores, the predictions that `predict` gives, and each cohort's samples."""
+    rows, predictions, members, positive = [], [], {}, findings.metrics_refer_to
     for name, (cohort, settings) in context.external.items():
         if test := ExternalTest.of(
             name, cohort, settings, context.cohort, frozen, positive, context.seed
         ):
             scores, called, prediction = test.as_frozen()
-            rows += scores + test.bridged()
             if prediction:
-                predictions.append(
-                    prediction_rows(findings, called.samples.assign(cohort=name), prediction)
-                )
-    return rows, predictions
+                samples = called.samples.assign(cohort=name)
+                predictions.append(prediction_rows(findings, samples, prediction))
+                patients = samples["patient"].to_numpy()
+                found = external_calibration(called.outcome, prediction.scores, patients)
+                scores += [
+                    scores[0] | {"metric": metric, "value": value, "low": low, "high": high}
+                    for metric, (value, low, high) in found.items()
+                ]
+            rows += scores + test.bridged()
+            members[name] = test.samples.index
+    return rows, predictions, members
 
 
 def summarise(findings: Findings, context: Context, folder: Path) -> None:
@@ -123,7 +132,7 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         ratios, curves = survival_tables(
             findings.predictions.get("held_out"), covariates, findings.sample_table["cohort"]
         )
-        tables |= curves | {"metrics": with_panel_rows(tables["metrics"], ratios)}
+        tables |= curves | {"metrics": with_rows(tables["metrics"], ratios)}
     verdict = context.verdict(findings, tables["metrics"])
     record = read_json(context.normalised / "normalisation.json")
     tables |= gene_tables(findings, verdict.supported, record["logged"]) | plotted_tables(findings)
@@ -139,8 +148,11 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
     }
 
     predictions = held_out_predictions(findings)
+    tables["patients"] = patient_table(predictions, outcome.kind)
     rows: list[dict] = []
+    members = {"": findings.sample_table.index}
     if "held_out" in scores:
+        tables["metrics"] = with_rows(tables["metrics"], calibration_rows(scores["held_out"]))
         about = context.model_fields(findings)
         if coding:
             about["combined"] = freeze_combined(findings, tables["metrics"], given, coding)
@@ -148,8 +160,8 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         write_text(folder / "model.json", frozen.model_dump_json(indent=1) + "\n")
         write_text(folder / "card.txt", "\n".join(frozen.card) + "\n")
         tables["panels"] = with_weights(tables["panels"], frozen)
-        rows, external = external_tables(findings, frozen, context)
-        predictions += external
+        rows, external, tested = external_tables(findings, frozen, context)
+        predictions, members = predictions + external, members | tested
 
     validation = pd.DataFrame(rows, columns=COLUMNS.split())
     named = given[[column(given, name, "the sample table").name for name in question.confounders]]
@@ -157,8 +169,12 @@ def summarise(findings: Findings, context: Context, folder: Path) -> None:
         "class": findings.classes,
         "samples": np.bincount(outcome.strata),
         "independent_groups": groups_per_class(outcome.strata, findings.comparison.groups),
+        "class_number": pd.Index(context.cohort.classes).get_indexer(findings.classes) + 1,
     }
+    studied = [(name, one) for name, own in members.items() for one in own]
     tables |= {
+        "members": pd.DataFrame(studied, columns=["external", "sample"]),
+        "decision_curves": decision_curves(findings),
         "verdicts": pd.DataFrame([row]),
         "predictions": pd.concat(predictions),
         "validation": validation,

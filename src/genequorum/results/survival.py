@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.duration.hazard_regression import PHReg
 
-from genequorum.evaluate.intervals import OVERLAP, Z
+from genequorum.evaluate.calibration import around
+from genequorum.evaluate.intervals import OVERLAP
 from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.predictions import Predictions
 from genequorum.model.predict import RISK_GROUPS
@@ -26,7 +27,7 @@ CURVE_COLUMNS = [
     "censored",
 ]
 CALIBRATION_COLUMNS = ["horizon", "predicted", "observed", "low", "high", "samples"]
-RATIO_COLUMNS = ["metric", "value", "low", "high"]
+RATIO_COLUMNS = ["model", "metric", "value", "low", "high"]
 
 
 def log_hazard_ratio(outcome: Survival, score: np.ndarray, covariates: np.ndarray) -> np.ndarray:
@@ -50,12 +51,13 @@ def hazard_ratios(
     scores, rows = predictions.raw()[..., 0].copy(), []
     for cell in predictions.cells():
         scores[cell.repeat, cell.samples] = standardised(scores[cell.repeat, cell.samples][None])
-    inflation = np.sqrt(OVERLAP * len(outcome.times) / len(np.unique(predictions.groups)))
     models = {"hazard_ratio": covariates[:0]}
     models |= {"hazard_ratio_adjusted": covariates} if len(covariates) else {}
     for metric, others in models.items():
         value, error = np.mean([log_hazard_ratio(outcome, own, others) for own in scores], axis=0)
-        rows.append((metric, *np.exp(value + Z * inflation * error * np.array([0, -1, 1]))))
+        rows.append(
+            (PANEL.label, metric, *np.exp(around(value, error, predictions.groups, OVERLAP)))
+        )
     return pd.DataFrame(rows, columns=RATIO_COLUMNS)
 
 

@@ -1,1 +1,1 @@
-"""Figures, each saved as PNG and PDF."""
+"""Figures, each saved as PNG and PDF, with its data."""

@@ -1,21 +1,16 @@
 """Figures of how well the models predict."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from genequorum.evaluate.methods import consensus_set
-from genequorum.report.figures.style import (
-    GREY,
-    MARKERS,
-    SLANTED,
-    colour,
-    legend,
-    line,
-    panels,
-    short,
-)
+from genequorum.report.figures.forests import draw_forest, label_rows
+from genequorum.report.figures.genes import class_styles
+from genequorum.report.figures.plot import Plot
+from genequorum.report.figures.style import GREY, SLANTED, line, series_style, short
 from genequorum.report.names import (
     BASELINES,
     CHANCE,
@@ -27,133 +22,123 @@ from genequorum.report.names import (
 )
 from genequorum.results.load import ComparisonResults
 
+MOST_COUNTED = 8  # classes whose confusion counts have room
+MOST_NAMED = 16
+
 
 def headline(result: ComparisonResults) -> str:
     return ESTIMATES[result.estimates[0]]
 
 
-def draw_rocs(axes: Axes, curves: dict[str, pd.DataFrame], title: str) -> None:
-    """Where a curve's table holds several classes, their mean is drawn."""
+def draw_roc(axes: Axes, points: pd.DataFrame, style: dict[str, Any]) -> object:
+    """Where the table holds several classes, their mean is drawn."""
+    mean = points.groupby("false_positive_rate")["sensitivity"].mean()
+    return axes.plot([0, *mean.index], [0, *mean], **line(style))[0]
+
+
+def frame_roc(axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
-    means = (own.groupby("false_positive_rate")["sensitivity"].mean() for own in curves.values())
-    lines = [axes.plot([0, *own.index], [0, *own], **line(at))[0] for at, own in enumerate(means)]
-    legend(axes, lines, list(curves), loc="lower right")
-    axes.set(xlabel="1 − specificity", ylabel="Sensitivity", title=title)
+    axes.set(xlabel="1 − specificity", ylabel="Sensitivity")
 
 
-def roc(result: ComparisonResults) -> Figure | None:
-    scored, points = result.models(result.estimates[0])["value"], result.table("roc")
-    rivals = result.models(result.estimates[0]).query("role == 'signature'").index[:3]
+def roc(result: ComparisonResults) -> Plot | None:
+    scored, points = result.models(result.estimates[0]), result.table("roc")
+    rivals = scored.query("role == 'signature'").index[:3]
     wanted = ("panel", "panel+clinical", "clinical", *rivals, "borda", "t_test", "lasso")
-    shown, names = [model for model in wanted if model in scored][:6], model_names(result)
+    shown, names = [model for model in wanted if model in scored.index][:6], model_names(result)
     if not {"panel", "borda"} & {*shown} or points.empty:
         return None
-    figure, (axes,) = panels()
     if positive := result.verdict["positive"]:
+        title = f"ROC for {positive}"
         curves = {
-            f"{short(names[m], 24)} ({scored[m]:.2f})": points[points["model"] == m] for m in shown
+            f"{names[model]} ({scored['value'][model]:.2f})": ("model", model, series_style(at))
+            for at, model in enumerate(shown)
         }
-        title = f"Positive class: {short(positive)}"
     else:
-        curves = dict(iter(points[points["model"] == shown[0]].groupby("class", sort=False)))
-        title = f"{plain_name(shown[0])}: each class against the rest"
-    draw_rocs(axes, curves, f"ROC, {headline(result)}\n{title}")
-    return figure
+        title, shown = f"{plain_name(shown[0])}: ROC of each class against the rest", shown[:1]
+        curves = {name: ("class", name, style) for name, style in class_styles(result).items()}
+    points = points[points["model"].isin(shown)]
+    plot = Plot(f"{title}, {headline(result)}", points)
+    frame_roc(plot.axes)
+    lines = [
+        draw_roc(plot.axes, points[points[column] == name], style)
+        for column, name, style in curves.values()
+    ]
+    plot.key(lines, list(curves))
+    return plot
 
 
-def consensus_rocs(result: ComparisonResults) -> Figure | None:
+def consensus_rocs(result: ComparisonResults) -> Plot | None:
     scored, points = result.models(result.estimates[0]), result.table("roc")
-    sets = scored.query("role == 'consensus'").groupby(["min_votes", "variant"], sort=False)
-    if not len(sets) or points.empty:
+    scored = scored.query("role == 'consensus'")
+    if scored.empty or points.empty:
         return None
-    figure, grid = panels(len(sets), columns=4, size=(3.3, 3.2))
-    for axes, (key, own) in zip(grid, sets, strict=True):
-        curves = {
-            f"{plain_name(row.classifier)} ({row.value:.2f})": points[points["model"] == row.Index]
-            for row in own.itertuples()
-        }
-        name, size = model_name(consensus_set(*key)), own["genes"].iloc[0]
-        draw_rocs(axes, curves, f"{name}\n{size:,.0f} genes, {headline(result)}")
-    return figure
+    sets = scored.groupby(["min_votes", "variant"], sort=False)
+    points, classifiers = points[points["model"].isin(scored.index)], scored["classifier"].unique()
+    title = f"ROC of each consensus set, {headline(result)}"
+    plot = Plot(title, points, 2.2 if len(sets) > 1 else 3.1, len(sets))
+    for axes, (key, own) in zip(plot.grid, sets, strict=True):
+        frame_roc(axes)
+        lines = [
+            draw_roc(axes, points[points["model"] == model], series_style(at))
+            for at, model in enumerate(own.index)
+        ]
+        name = short(model_name(consensus_set(*key)), 22)
+        axes.set_title(f"{name}\n{own['genes'].iloc[0]:,.0f} genes")
+    plot.key(lines, [plain_name(name) for name in classifiers])
+    return plot
 
 
-def baselines(result: ComparisonResults) -> Figure | None:
+def baselines(result: ComparisonResults) -> Plot:
     scored = result.models(result.estimates[0])
     rivals, names = scored.query("role == 'signature'").index, model_names(result)
     wanted = ("panel", "panel+clinical", "borda", *rivals, *BASELINES)
     shown = scored.loc[[model for model in wanted if model in scored.index]]
-    figure, (axes,) = panels()
-    for row, (model, own) in enumerate(shown.iterrows()):
-        simple = model in BASELINES or model in rivals
-        shade = GREY if simple else colour(0)
-        axes.plot([own["low"], own["high"]], [row, row], color=shade)
-        axes.plot(own["value"], row, "s" if simple else "o", color=shade)
-    axes.axvline(CHANCE[result.kind], color=GREY, linewidth=0.6)
-    axes.set_yticks(range(len(shown)), [short(names[model]) for model in shown.index])
-    axes.set_ylim(len(shown) - 0.5, -0.5)
-    axes.set(
-        xlabel=f"{metric_name(result.headline)}, {headline(result)}, with 95% interval",
-        title="Against the baselines",
-    )
-    return figure
+    data = shown[["estimate", "metric", "value", "low", "high"]].reset_index()
+    title = f"Against the simple methods, {headline(result)}"
+    plot = Plot(title, data, max(2.9, 0.6 + 0.3 * len(shown)))
+    simple = shown.index.isin([*BASELINES, *rivals])
+    draw_forest(plot.axes, shown[~simple], np.flatnonzero(~simple), series_style(0))
+    draw_forest(plot.axes, shown[simple], np.flatnonzero(simple), series_style(1) | {"color": GREY})
+    label_rows(plot.axes, [short(names[model], 22) for model in shown.index], CHANCE[result.kind])
+    plot.axes.set_xlabel(f"{metric_name(result.headline)}, with 95% interval")
+    return plot
 
 
-def calibration(result: ComparisonResults) -> Figure | None:
-    held_out = result.table("predictions").dropna(subset="fold")
-    if held_out.empty or result.kind != "classes":
-        return None
-    names = [result.verdict["positive"]] if result.verdict["positive"] else result.classes
-    bins = int(np.clip(held_out["sample"].nunique() // 25, 3, 10))
-    figure, (axes,) = panels()
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
-    lines = []
-    for index, name in enumerate(names):
-        pairs = pd.DataFrame({"said": held_out[f"p_{name}"], "seen": held_out["truth"] == name})
-        means = pairs.groupby(np.ceil(pairs["said"].rank(pct=True) * bins)).mean().to_numpy()
-        lines += axes.plot(*means.T, marker=MARKERS[index % len(MARKERS)], ms=4, **line(index))
-    legend(axes, lines, names, loc="upper left")
-    axes.set(xlabel="Predicted probability", ylabel="Observed share")
-    axes.set_title("Calibration of the panel, held-out")
-    return figure
-
-
-def confusion_matrix(result: ComparisonResults) -> Figure | None:
+def confusion_matrix(result: ComparisonResults) -> Plot | None:
     model, count = "panel" if result.frozen else "borda", len(result.classes)
     own = result.table("classes")
     own = own[(own["model"] == model) & (own["estimate"] == result.estimates[0])]
-    if own.empty:
+    if own.empty or count > MOST_NAMED:
         return None
-    counts = own[[f"called {name}" for name in result.classes]].to_numpy(float)
+    called = [f"called {name}" for name in result.classes]
+    counts = own[called].to_numpy(int)
     shares = counts / counts.sum(axis=1, keepdims=True)
-    figure, (axes,) = panels(size=(max(4.2, 0.55 * count), max(3.4, 0.5 * count)))
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    for (row, column), value in np.ndenumerate(counts):
-        shade = "white" if shares[row, column] > 0.55 else "black"
-        axes.text(column, row, f"{round(value, 1):g}", ha="center", va="center", color=shade)
-    names = [short(name, 14) for name in result.classes]
-    axes.set_xticks(range(count), names, **(SLANTED if count > 2 else {}))
+    title = f"{plain_name(model)}: samples by their call, {headline(result)}"
+    plot = Plot(title, own[["class", *called]], max(2.9, 1.2 + 0.16 * count))
+    axes, edges = plot.axes, np.arange(count + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Greys", vmin=0, vmax=1.3)
+    for (row, column), value in np.ndenumerate(counts if count <= MOST_COUNTED else []):
+        shade = "white" if shares[row, column] > 0.7 else "black"
+        axes.text(column, row, str(value), ha="center", va="center", color=shade)
+    names = [short(name, 15, 2 if count < 5 else 1) for name in result.classes]
+    slant = {} if count == 2 else SLANTED if count <= MOST_COUNTED else {"rotation": 90}
+    axes.set_xticks(range(count), names, **slant)
     axes.set_yticks(range(count), names)
-    axes.set(xlabel="Predicted", ylabel="True", title=f"{plain_name(model)}, {headline(result)}")
-    return figure
+    axes.set(xlabel="Predicted", ylabel="True", ylim=edges[[-1, 0]])
+    return plot
 
 
-def size_curve(result: ComparisonResults) -> Figure | None:
+def size_curve(result: ComparisonResults) -> Plot | None:
     sizes = result.table("sizes")
     if len(sizes) < 2:
         return None
-    figure, (axes,) = panels()
-    axes.fill_between(
-        sizes["genes"], sizes["low"], sizes["high"], color=colour(0), alpha=0.15, lw=0
-    )
-    axes.plot(sizes["genes"], sizes["value"], "o-", color=colour(0), ms=4)
-    marker = axes.axvline(len(result.table("panels")), color=GREY, linestyle="--", linewidth=1)
-    legend(figure, [marker], ["size of the delivered panel"], loc="outside lower center")
-    axes.set_xscale("log")
-    axes.minorticks_off()
-    axes.set_xticks(sizes["genes"], [f"{size:g}" for size in sizes["genes"]])
-    axes.set(
-        xlabel="Genes",
-        ylabel=f"{metric_name(result.headline)}, held-out",
-        title="Score against panel size",
-    )
-    return figure
+    plot = Plot("Score against panel size", sizes)
+    axes, places = plot.axes, np.log(sizes["genes"])
+    axes.fill_between(places, sizes["low"], sizes["high"], color=GREY, alpha=0.2, lw=0)
+    axes.plot(places, sizes["value"], **series_style(0))
+    size = np.log(max(len(result.table("panels")), 1))
+    plot.key([axes.axvline(size, color=GREY, ls="--", lw=1)], ["size of the delivered panel"])
+    axes.set_xticks(places, [f"{size:g}" for size in sizes["genes"]])
+    axes.set(xlabel="Genes", ylabel=f"{metric_name(result.headline)}, held-out")
+    return plot

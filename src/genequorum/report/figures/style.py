@@ -1,91 +1,83 @@
 """One look for all figures: colour-blind safe, and never told apart by colour alone."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
+from unicodedata import east_asian_width
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from genequorum.artifacts import atomic
+from genequorum.report.figures.fonts import drawable
 
-# Okabe and Ito's palette, then two of Tol's.
-COLOURS = (
+# Classes have Okabe and Ito's palette, and two more, to themselves.
+CLASS_COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"),
-    *("#56B4E9", "#000000", "#999933", "#882255", "#777777"),
+    *("#56B4E9", "#B8A900", "#663300", "#6600CC", "#FF3355"),
 )
+# Models, cohorts and selectors have black and the darker of Tol's colours.
+COLOURS = ("#000000", "#AA4499", "#999933", "#332288", "#44AA99", "#882255", "#117733", "#CC6677")
 GREY = "#777777"
 MARKERS = "os^DvP*X<"
 LINES = ("-", "--", "-.", ":")
-SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right"}
+SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+DENSE = 1500  # more points than this go into a PDF as a picture
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a `$` in a class name is a dollar sign
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    "font.size": 8.5,  # no text is smaller, so all of it can be read on a phone
+    "axes.titlesize": 8.5,
+    "axes.titley": 1,  # spares the search for a place
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
-    "legend.fontsize": 8,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.2,
+    "legend.labelspacing": 0.3,
     "pdf.fonttype": 42,
 }
 matplotlib.rcParams.update(STYLE)
 
 
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+def class_style(number: int) -> dict[str, Any]:
+    """`number` is the class's place in the study, so it looks the same in every comparison."""
+    colour = CLASS_COLOURS[number % len(CLASS_COLOURS)]
+    return series_style(number) | {"color": colour}
 
 
-def line(index: int) -> dict[str, Any]:
-    return {"color": colour(index), "linestyle": LINES[index % len(LINES)], "linewidth": 1.4}
+def series_style(number: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        "marker": MARKERS[number % len(MARKERS)],
+        "linestyle": LINES[number % len(LINES)],
+        "linewidth": 1.4,
+        "markersize": 4,
+    }
 
 
-def short(text: str, width: int = 24) -> str:
-    return "\n".join(textwrap.wrap(text, width, max_lines=2, placeholder="…"))
+def line(style: dict[str, Any]) -> dict[str, Any]:
+    return style | {"marker": ""}
 
 
-def panels(
-    count: int = 1, columns: int = 3, size: tuple[float, float] = (4.2, 3.4)
-) -> tuple[Figure, list[Axes]]:
-    columns = min(columns, count)
-    rows = -(-count // columns)
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+def dots(style: dict[str, Any]) -> dict[str, Any]:
+    return style | {"linestyle": ""}
 
 
-def legend(
-    owner: Axes | Figure, handles: Sequence[Any], names: Sequence[str], **where: Any
-) -> None:
-    if isinstance(owner, Figure) and "ncols" in where:
-        inches = 0.6 + 0.07 * min(max(map(len, names)), 34)
-        where["ncols"] = max(1, min(where["ncols"], int(owner.get_figwidth() / inches)))
-    # The leading space keeps a name that starts with `_`, which Matplotlib would hide.
-    owner.legend(handles, [f" {short(name, 34)}" for name in names], **where)
+def short(text: str, width: int = 20, lines: int = 2) -> str:
+    """A user's text as it can be drawn. A wide character takes the room of two."""
+    text = "".join(map(drawable, " ".join(text.split())))
+    wide = sum(east_asian_width(own) in "WF" for own in text) + sum(map(str.isupper, text)) / 4
+    width = round(width * max(len(text), 1) / max(len(text) + wide, 1))
+    wrapped = textwrap.wrap(text, width, break_on_hyphens=False)
+    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
 
 
-def scatter_classes(axes: Axes, x: np.ndarray, y: np.ndarray, labels: np.ndarray) -> list[Any]:
+def scatter(
+    axes: Axes, x: Any, y: Any, labels: np.ndarray, styles: Sequence[dict[str, Any]]
+) -> list[Any]:
+    x, y, dense = np.asarray(x), np.asarray(y), len(labels) > DENSE
+    look = {"markersize": 1.8 if dense else 3.4, "alpha": 0.7, "mew": 0, "rasterized": dense}
     return [
-        axes.scatter(
-            x[labels == label],
-            y[labels == label],
-            s=12 if len(x) < 1000 else 4,
-            color=colour(label),
-            marker=MARKERS[label % len(MARKERS)],
-            alpha=0.7,
-            linewidths=0,
-        )
-        for label in range(labels.max() + 1)
+        axes.plot(x[labels == at], y[labels == at], **dots(style) | look)[0]
+        for at, style in enumerate(styles)
     ]
-
-
-def save_figures(folder: Path, figures: Mapping[str, Figure | None]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, figure in figures.items():
-        if figure is not None:
-            with atomic(folder / f"{name}.png") as scratch:
-                figure.savefig(scratch, dpi=150, pil_kwargs={"compress_level": 3})
-            figure.set_layout_engine("none")  # laid out once is enough
-            with atomic(folder / f"{name}.pdf") as scratch:
-                figure.savefig(scratch, metadata={"CreationDate": None})

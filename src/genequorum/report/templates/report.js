@@ -1,42 +1,186 @@
 const FILTER_FROM_ROWS = 9;
+const FIRST_ROWS = 25;
 const words = new Intl.Collator("en", { numeric: true });
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-function compare(a, b) {
-  const [x, y] = [a, b].map((text) => parseFloat(text.replaceAll(",", "")));
-  return Number.isNaN(x) || Number.isNaN(y) ? words.compare(a, b) : x - y;
+// Taking things away
+
+/** A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text. */
+function withoutFormulas(tsv) {
+  return tsv.replace(/"(?:[^"]|"")*"|[^\t\n]+/g, (cell) => {
+    const risky = /^"?\s*[=+\-@]/.test(cell) && Number.isNaN(Number(cell));
+    return risky ? cell.replace(/^"?/, "$&'") : cell;
+  });
 }
 
-for (const table of document.querySelectorAll("table.data")) {
-  const body = table.tBodies[0];
+function asTsv(rows) {
+  const quoted = (cell) => (/["\t\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  return withoutFormulas(rows.map((row) => row.map(quoted).join("\t") + "\n").join(""));
+}
+
+function save(content, name) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function copy(text, button) {
+  // A page that is served without HTTPS has only the older way.
+  const fill = (event) => (event.clipboardData.setData("text/plain", text), event.preventDefault());
+  const older = () => {
+    document.addEventListener("copy", fill, { once: true });
+    return document.execCommand("copy");
+  };
+  const done = await (navigator.clipboard?.writeText(text).then(() => true, older) ?? older());
+  button.textContent = done ? "Copied" : "Not copied";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
+function takeAway(name, rows) {
+  const button = (textContent, onclick) =>
+    make("button", { type: "button", textContent, onclick, title: `${textContent} ${name}` });
+  const tools = make("span", { className: "tools" });
+  tools.append(
+    button("Copy", (event) => copy(asTsv(rows()), event.target)),
+    button("Download", () => save(asTsv(rows()), name)),
+  );
+  return tools;
+}
+
+for (const list of all("[data-genes]")) {
+  const rows = () => list.dataset.genes.split("\n").map((gene) => [gene]);
+  list.after(takeAway(`${list.dataset.name}.txt`, rows));
+}
+
+for (const link of all("a[data-packed]")) {
+  link.addEventListener("click", async (event) => {
+    event.preventDefault();
+    const bytes = Uint8Array.from(atob(link.dataset.packed), (own) => own.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const file = await new Response(stream).blob();
+    save(link.download.endsWith(".tsv") ? withoutFormulas(await file.text()) : file, link.download);
+  });
+}
+
+// Tables
+
+const texts = (row) => [...row.cells].map((cell) => cell.textContent);
+const squeezed = (text) => text.normalize("NFKC").replace(/\s/g, "").toLowerCase();
+
+function sortKey(text) {
+  return { text, number: /^[-+]?[\d.,]+(e[-+]?\d+)?($|\s|%)/.test(text) ? parseFloat(text.replaceAll(",", "")) : NaN };
+}
+
+function compare(a, b) {
+  const numbers = !Number.isNaN(a.number - b.number);
+  return numbers ? a.number - b.number : words.compare(a.text, b.text);
+}
+
+/** A table that is wider than the screen shows each row as a block of named values. */
+function fit(box) {
+  const table = box.firstElementChild;
+  box.classList.remove("stacked");
+  if (table.offsetWidth <= box.clientWidth + 1) return;
+  box.classList.add("stacked");
+  const [names, rows] = [texts(table.tHead.rows[0]), [...table.tBodies[0].rows]];
+  for (const row of rows[0].cells[0].dataset.name ? [] : rows) {
+    [...row.cells].forEach((cell, at) => (cell.dataset.name = names[at]));
+  }
+}
+
+const widths = new WeakMap();
+const fitter = new ResizeObserver((entries) => {
+  for (const { target, contentRect } of entries) {
+    if (contentRect.width && widths.get(target) !== contentRect.width) {
+      widths.set(target, contentRect.width);
+      requestAnimationFrame(() => fit(target));
+    }
+  }
+});
+
+for (const frame of all(".table")) {
+  const [box, table] = [frame.querySelector(".scroll"), frame.querySelector("table")];
   const headings = [...table.tHead.rows[0].cells];
+  const filter = make("input", { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
+  const status = make("span", { className: "status", role: "status" });
+  const more = make("button", { type: "button", className: "more" });
+  let rows = [...table.tBodies[0].rows];
+  let matching = rows;
+  let whole = "whole" in frame.dataset || rows.length <= FIRST_ROWS + 5;
+
+  function show() {
+    const wanted = squeezed(filter.value);
+    const matches = (row) => texts(row).some((text) => squeezed(text).includes(wanted));
+    matching = wanted ? rows.filter(matches) : rows;
+    const shown = new Set(whole ? matching : matching.slice(0, FIRST_ROWS));
+    for (const row of rows) row.classList.toggle("out", !shown.has(row));
+    const some = `${matching.length} of ${rows.length} rows match.`;
+    status.textContent = !wanted ? "" : matching.length ? some : `No row matches “${filter.value.trim()}”.`;
+    more.textContent = `Show all ${matching.length.toLocaleString("en")} rows`;
+    more.hidden = shown.size === matching.length;
+    if (widths.has(box)) fit(box);
+  }
+
   headings.forEach((heading, column) => {
-    if (body.rows[0].cells[column].classList.contains("number")) heading.className = "number";
     heading.addEventListener("click", () => {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       headings.forEach((other) => (other.ariaSort = null));
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
-      const text = (row) => row.cells[column].textContent;
-      body.append(...[...body.rows].sort((a, b) => sign * compare(text(a), text(b))));
+      const keyed = rows.map((row) => ({ row, ...sortKey(row.cells[column].textContent) }));
+      rows = keyed.sort((a, b) => !a.text - !b.text || sign * compare(a, b)).map((own) => own.row);
+      table.tBodies[0].replaceChildren(...rows);
+      show();
     });
   });
-  if (body.rows.length >= FILTER_FROM_ROWS) {
-    const filter = document.createElement("input");
-    Object.assign(filter, { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
-    filter.addEventListener("input", () => {
-      const wanted = filter.value.toLowerCase();
-      for (const row of body.rows) row.hidden = !row.textContent.toLowerCase().includes(wanted);
-    });
-    table.parentElement.before(filter);
-  }
+  filter.addEventListener("input", show);
+  more.addEventListener("click", () => ((whole = true), show()));
+  const tools = takeAway(`${frame.dataset.name}.tsv`, () => [table.tHead.rows[0], ...matching].map(texts));
+  if (rows.length >= FILTER_FROM_ROWS) tools.prepend(filter);
+  tools.append(status);
+  box.before(tools);
+  box.after(more);
+  show();
+  fitter.observe(box);
 }
 
-for (const link of document.querySelectorAll(".glance a")) {
-  link.addEventListener("click", () => (document.getElementById(link.hash.slice(1)).open = true));
+// Finding one's way
+
+const menu = document.querySelector("nav select");
+
+function reveal() {
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (!target) return;
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.open = true;
+  }
+  all(".scroll").filter((box) => box.checkVisibility?.() ?? true).forEach(fit);
+  target.scrollIntoView();
 }
+
+function follow() {
+  const current = (parts) => parts.findLast((own) => own.getBoundingClientRect().top < innerHeight / 3);
+  const section = current(all("main > section"))?.id ?? "glance";
+  for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${section}` ? "true" : null;
+  if (menu) menu.value = (section === "comparisons" && current(all(".comparison"))?.id) || "";
+}
+
+for (const fold of all(".comparison")) {
+  fold.firstElementChild.addEventListener("click", () => {
+    history.replaceState(null, "", `#${fold.open ? "comparisons" : fold.id}`);
+  });
+}
+// A link to where the address already points fires no event of its own.
+addEventListener("click", (event) => event.target.hash === location.hash && reveal());
+menu?.addEventListener("change", () => ((location.hash = menu.value), reveal()));
+addEventListener("hashchange", reveal);
+addEventListener("scroll", follow, { passive: true });
+reveal();
+follow();
 
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = [...document.querySelectorAll("details.comparison:not([open])")];
-  openedForPrint.forEach((section) => (section.open = true));
+  openedForPrint = [...openedForPrint, ...all("details:not([open])")];
+  openedForPrint.forEach((fold) => (fold.open = true));
 });
-addEventListener("afterprint", () => openedForPrint.forEach((section) => (section.open = false)));
+addEventListener("afterprint", () => openedForPrint.splice(0).forEach((fold) => (fold.open = false)));

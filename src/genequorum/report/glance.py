@@ -1,0 +1,158 @@
+"""The first screen: how useful each panel is, in plain words, and what else bears on it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from genequorum.inference.verdicts import WORDING
+from genequorum.report.names import counted, listed, metric_name, model_names, with_interval
+from genequorum.report.pathway_views import enriched
+from genequorum.results.load import ComparisonResults as Result
+from genequorum.study.schema import Study
+
+MOST_LISTED = 5
+
+
+def found(result: Result) -> pd.Series:
+    """The share of each class that the panel finds."""
+    own = result.table("classes")
+    if result.kind != "classes":
+        return pd.Series(dtype=float)
+    own = own[(own["model"] == "panel") & (own["estimate"] == result.estimates[0])]
+    return own.set_index("class")["sensitivity"].dropna()
+
+
+def grade(result: Result) -> tuple[str, str]:
+    """A style and a label. Signal alone does not make a panel of use."""
+    if result.verdict["verdict"] != "signal":
+        return "none", "No signal"
+    if (score := result.score("panel")) is None:
+        return "weak", "Signal, panel untested"
+    if not result.supported:
+        return "none", "Signal, panel unsupported"
+    if score["value"] < WORDING[result.kind].useful:
+        return "weak", "Weak signal"
+    if (found(result) < 0.5).any():
+        return "weak", "Signal, but misses a class"
+    return "signal", "Signal"
+
+
+def shares_text(shares: pd.Series) -> str:
+    def share(name: str) -> str:
+        # Neither 100% nor 0% is said of a share that only rounds to it.
+        value = min(max(shares[name], 0.01), 0.99) if 0 < shares[name] < 1 else shares[name]
+        return f"{value:.0%} of {name}"
+
+    if len(shares) > MOST_LISTED:
+        return f"between {share(shares.idxmin())} and {share(shares.idxmax())}"
+    return listed(map(share, shares.index))
+
+
+def achievement(result: Result) -> str:
+    if result.kind == "classes":
+        return f"finds {shares_text(shares)}" if len(shares := found(result)) else "has no genes"
+    score = result.score("panel", "r2" if result.kind == "value" else "", result.estimates[0])
+    if score is None:
+        return "has no genes"
+    if result.kind == "survival":
+        return f"tells which of two patients has the event first {score['value']:.0%} of the time"
+    share = f"{score['value']:.0%}" if score["value"] > 0 else "none"
+    return f"explains {share} of the variance in {result.verdict['column']}"
+
+
+def standing(result: Result) -> str:
+    """Against the simple methods, by the interval of the paired difference."""
+    simple, names = result.simple_methods.sort_values("value", ascending=False), model_names(result)
+    ahead, level = simple[simple["gain_high"] < 0], simple[~(simple["gain_low"] > 0)]
+    rival = next(own for own in (ahead, level, simple) if len(own)).iloc[0]
+    name = names[rival.name] if rival["role"] == "signature" else names[rival.name].lower()
+    named = f"({name}: {metric_name(result.headline)} {rival['value']:z.2f})"
+    if len(ahead):
+        return f"but a simple method does clearly better {named}"
+    if len(level):
+        return f"and does not clearly beat the simple methods {named}"
+    return f"and clearly beats even the best simple method {named}"
+
+
+def usefulness(result: Result) -> str:
+    if result.score("panel") is not None:
+        return f"The panel {achievement(result)}, {standing(result)}."
+    if result.score("panel", estimate=result.estimates[0]) is None:
+        return "No gene got enough votes, so there is no panel to score."
+    return (
+        f"On the samples that chose its genes the panel {achievement(result)}, which is "
+        "optimistic: how it does on new patients was not tested."
+    )
+
+
+def external(result: Result) -> Iterator[str]:
+    for cohort, own in result.table("validation").groupby("cohort", sort=False):
+        # What `predict` refuses is not a procedure that the user can run.
+        own = own[~own["alignment"].str.startswith("`predict` stops")].dropna(subset="value")
+        scores = own.drop_duplicates("metric").set_index("metric")
+        if result.headline not in scores.index:
+            yield f"{cohort} could not be scored"
+            continue
+        lead = scores.loc[result.headline]
+        text = f"{cohort} {metric_name(result.headline)} {with_interval(lead)}"
+        for name in scores.index.intersection(["balanced_accuracy", "r2"]):
+            text += f", {metric_name(name).replace('Bal', 'bal')} {scores['value'][name]:z.2f}"
+        yield text + " after calibration" * (lead["procedure"] == "bridged")
+
+
+def confounding(table: pd.DataFrame) -> str:
+    leads, untested = table["leads"].astype(bool), table["status"] == "untestable"
+    if leads.any():
+        return f"{listed(table['confounder'][leads])} may explain the result"
+    parts = [f"{counted((~untested).sum(), 'factor')} clear"] * (not untested.all())
+    return "; ".join(parts + [f"{name} untestable" for name in table["confounder"][untested]])
+
+
+def pathways(result: Result) -> str:
+    tests = {"ranked_enrichment": "among all genes", "enrichment": "among the chosen genes"}
+    tables = {words: enriched(result, name) for name, words in tests.items()}
+    counts = [
+        f"{len(own.drop_duplicates(['library', 'pathway'])):,} {words}"
+        for words, own in tables.items()
+        if len(own)
+    ]
+    markers = result.table("biomarkers").query("caution == ''")["gene"].nunique()
+    named = f"; {counted(markers, 'biomarker')}" * bool(markers)
+    return (listed(counts) if counts else "none enriched") + named
+
+
+def checks(result: Result, study: Study) -> Iterator[tuple[str, str, str]]:
+    """A label, the part of the comparison that tells more, and the finding."""
+    cohorts = result.table("by_cohort").query("model == 'panel' and metric == @result.headline")
+    if len(own := cohorts["value"][cohorts["procedure"].isin(["left_out", "patient_folds"])]):
+        yield "By cohort", "cohorts", f"from {own.min():z.2f} to {own.max():z.2f}"
+    if study.validation and (tested := "; ".join(external(result))):
+        yield "External", "external", tested
+    for added in result.table("added_value")[:1].itertuples():
+        finding = "a clear gain" if added.low > 0 else "no clear gain"
+        change = f"from {added.clinical:z.2f} with covariates to {added.combined:z.2f} with both"
+        yield "Added value", "added", f"{finding}, {change}"
+    if len(factors := result.table("confounders")):
+        yield "Confounders", "confounders", confounding(factors)
+    if study.enrichment.gene_sets:
+        yield "Pathways", "pathways", pathways(result)
+
+
+def unchecked(study: Study) -> list[str]:
+    """What a reviewer asks for and the study does not have."""
+    absent = {
+        "no external cohort": study.validation,
+        "no covariates to add value to": study.question.covariates,
+        "no gene sets for pathways": study.enrichment.gene_sets,
+    }
+    return [words for words, given in absent.items() if not given]
+
+
+def reservation(result: Result) -> str:
+    """Why a model is not to be handed on; blank if nothing speaks against it."""
+    shares = found(result)
+    if len(missed := shares[shares < 0.5]):
+        return f"it finds only {shares_text(missed)}"
+    if result.table("confounders")["leads"].any():
+        return "a confounder may explain its result"
+    return "" if grade(result)[0] == "signal" else "its held-out score is weak"
