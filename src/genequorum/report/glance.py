@@ -7,10 +7,16 @@ import pandas as pd
 from genequorum.inference.verdicts import WORDING
 from genequorum.report.names import counted, listed, metric_name, model_names, with_interval
 from genequorum.report.pathway_views import enriched
+from genequorum.report.views import in_training_cohorts
 from genequorum.results.load import ComparisonResults as Result
 from genequorum.study.schema import Study
 
 MOST_LISTED = 5
+SECOND_METRICS = ("balanced_accuracy", "r2")  # these fall with a shift that the leading ones miss
+
+
+def in_sentence(metric: str) -> str:
+    return metric_name(metric).replace("Balanced", "balanced")
 
 
 def found(result: Result) -> pd.Series:
@@ -32,6 +38,8 @@ def grade(result: Result) -> tuple[str, str]:
         return "none", "Signal, panel unsupported"
     if score["value"] < WORDING[result.kind].useful:
         return "weak", "Weak signal"
+    if (explained := result.score("panel", "r2")) is not None and explained["value"] <= 0:
+        return "weak", "Signal, but wrong values"
     if (found(result) < 0.5).any():
         return "weak", "Signal, but misses a class"
     return "signal", "Signal"
@@ -95,9 +103,18 @@ def external(result: Result) -> Iterator[str]:
             continue
         lead = scores.loc[result.headline]
         text = f"{cohort} {metric_name(result.headline)} {with_interval(lead)}"
-        for name in scores.index.intersection(["balanced_accuracy", "r2"]):
-            text += f", {metric_name(name).replace('Bal', 'bal')} {scores['value'][name]:z.2f}"
+        for name in scores.index.intersection(SECOND_METRICS):
+            text += f", {in_sentence(name)} {scores['value'][name]:z.2f}"
         yield text + " after calibration" * (lead["procedure"] == "bridged")
+
+
+def spread(result: Result) -> str:
+    scores = in_training_cohorts(result).query("model == 'panel'").groupby("metric")["value"]
+    return "; ".join(
+        f"{in_sentence(name)} {own.min():z.2f} to {own.max():z.2f}"
+        for name, own in scores
+        if name in (result.headline, *SECOND_METRICS)
+    )
 
 
 def confounding(table: pd.DataFrame) -> str:
@@ -118,19 +135,23 @@ def pathways(result: Result) -> str:
     ]
     markers = result.table("biomarkers").query("caution == ''")["gene"].nunique()
     named = f"; {counted(markers, 'biomarker')}" * bool(markers)
+    if len(ranked := tables["among all genes"]):
+        strongest = ranked["pathway"].iloc[ranked["normalised_score"].abs().argmax()]
+        counts[0] += f" (first: {strongest})"
     return (listed(counts) if counts else "none enriched") + named
 
 
 def checks(result: Result, study: Study) -> Iterator[tuple[str, str, str]]:
     """A label, the part of the comparison that tells more, and the finding."""
-    cohorts = result.table("by_cohort").query("model == 'panel' and metric == @result.headline")
-    if len(own := cohorts["value"][cohorts["procedure"].isin(["left_out", "patient_folds"])]):
-        yield "By cohort", "cohorts", f"from {own.min():z.2f} to {own.max():z.2f}"
+    if result.frozen and result.verdict["cohorts"] > 1:
+        yield "By cohort", "cohorts", spread(result)
     if study.validation and (tested := "; ".join(external(result))):
         yield "External", "external", tested
     for added in result.table("added_value")[:1].itertuples():
         finding = "a clear gain" if added.low > 0 else "no clear gain"
-        change = f"from {added.clinical:z.2f} with covariates to {added.combined:z.2f} with both"
+        change = (
+            f"{added.clinical:z.2f} for the covariates and {added.combined:z.2f} with the panel"
+        )
         yield "Added value", "added", f"{finding}, {change}"
     if len(factors := result.table("confounders")):
         yield "Confounders", "confounders", confounding(factors)
@@ -156,3 +177,8 @@ def reservation(result: Result) -> str:
     if result.table("confounders")["leads"].any():
         return "a confounder may explain its result"
     return "" if grade(result)[0] == "signal" else "its held-out score is weak"
+
+
+def to_share(results: list[Result]) -> list[tuple[Result, str]]:
+    """The first of these models that nothing speaks against, or else the first, with the reason."""
+    return sorted(((own, reservation(own)) for own in results), key=lambda own: bool(own[1]))[:1]

@@ -1,5 +1,6 @@
 """The methods text of each recipe, made from the settings that ran."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -200,6 +201,15 @@ def verdict_text(study: Study, results: Sequence[ComparisonResults]) -> str:
     )
 
 
+def changes(first: str, text: str) -> str:
+    """The sentences of `text` that stand in for others of the first paragraph."""
+    known, own = (re.split(r"(?<=\.) (?=[A-Z])", one) for one in (first, text))
+    if len(known) != len(own):
+        return text
+    differing = " ".join(sentence for sentence in own if sentence not in known)
+    return f"The methods were those of the recipe's first paragraph, except as follows. {differing}"
+
+
 def recipe_paragraphs(
     study: Study, results: Sequence[ComparisonResults], gaps: bool
 ) -> list[tuple[str, str]]:
@@ -209,10 +219,13 @@ def recipe_paragraphs(
         recipe, contrast = study.recipe(name, result.classes), result.verdict["self_normalising"]
         text = genes_text(recipe, gaps) + search_text(recipe, result.kind, bool(contrast))
         titles[f"{text} {scoring_text(recipe, result, bool(contrast))}"].append(title(result))
-    return [
-        (f"Recipe {name}" + f", for {'; '.join(own)}" * (len(titles) > 1), text)
-        for text, own in titles.items()
-    ] + [(f"Permutations of recipe {name}", verdict_text(study, results))]
+    first, paragraphs = next(iter(titles)), []
+    for text, own in titles.items():
+        scope = f", for {'; '.join(own)}" * (len(titles) > 1)
+        paragraphs.append(
+            (f"Recipe {name}{scope}", text if text == first else changes(first, text))
+        )
+    return [*paragraphs, (f"Permutations of recipe {name}", verdict_text(study, results))]
 
 
 ENRICHMENT_TEXT = (

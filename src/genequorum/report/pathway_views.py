@@ -7,7 +7,6 @@ from genequorum.results.load import ComparisonResults as Result
 
 MOST_PATHWAYS = 60
 MOST_NAMED = 12
-MOST_BIOMARKERS = 300
 TESTS = {"overlap": "over-representation", "ranked": "ranked", "overlap;ranked": "both"}
 
 
@@ -63,7 +62,7 @@ def biomarkers(result: Result) -> pd.DataFrame:
     """Each gene once, under the strictest list that names it."""
     own, names = result.table("biomarkers"), model_names(result)
     tests = own.groupby("gene")["test"].agg(lambda cells: {*";".join(cells).split(";")})
-    own = own.drop_duplicates("gene").head(MOST_BIOMARKERS)
+    own = own.drop_duplicates("gene")
     return pd.DataFrame(
         {
             "Gene": own["symbol"],
@@ -71,7 +70,7 @@ def biomarkers(result: Result) -> pd.DataFrame:
             "Gene list": own["gene_list"].map(names),
             "Test": [TESTS[";".join(sorted(tests[gene]))] for gene in own["gene"]],
             "Pathways": first_few(own["pathways"], 3, "; "),
-            "Caution": own["caution"],
+            "Caution": own["caution"].replace("", "none"),
         }
     )
 

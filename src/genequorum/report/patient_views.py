@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from genequorum.report.names import listed
 from genequorum.results.layout import ANALYSED, IN_CLASS, PATIENTS, READ
 from genequorum.results.load import ComparisonResults, Results
 
@@ -27,6 +28,8 @@ def flow(tables: Results, role: str) -> pd.DataFrame:
         name = cohort if steps["cohort"].nunique() > 1 or role == "external" else "Samples"
         for counts, recipes in alike.items():
             columns[name + f", recipe {', '.join(recipes)}" * (len(alike) > 1)] = counts
+    if role == "training" and len(columns) == steps["cohort"].nunique() > 1:
+        columns["All cohorts"] = tuple(map(sum, zip(*columns.values(), strict=True)))
     return pd.DataFrame(columns, rows).reset_index(names="Step", allow_duplicates=True)
 
 
@@ -34,20 +37,31 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def characteristics(tables: Results) -> pd.DataFrame:
-    """A column for each class."""
-    rows: dict[tuple[str, str], dict[str, str]] = {}
-    for own in tables.characteristics.to_dict("records"):
+def characteristics(cohort: pd.DataFrame) -> pd.DataFrame:
+    """Of one cohort, with a column for each class."""
+    rows: dict[str, dict[str, str]] = {}
+    for own in cohort.to_dict("records"):
         label, text = own["characteristic"], f"{own['patients']:,}"
         if own["level"]:
             label, text = f"{label}: {own['level']}", f"{text} ({own['share']:.0%})"
         elif pd.notna(own["median"]):
             text = "{} ({} to {})".format(*(number(own[key]) for key in ("median", "q1", "q3")))
-        rows.setdefault((own["cohort"], label), {})[own["class"]] = text
+        rows.setdefault(label, {})[own["class"] or "All"] = text
     table = pd.DataFrame.from_dict(rows, orient="index")
-    table = table[[*table.columns.drop(""), ""]].rename(columns={"": "All"})
-    table = table.reset_index(names=["Cohort", "Characteristic"], allow_duplicates=True)
-    return table.iloc[:, int(tables.characteristics["cohort"].nunique() == 1) :]
+    return table.reset_index(names="Characteristic", allow_duplicates=True)
+
+
+def outliers_sentence(tables: Results, several_recipes: bool) -> str:
+    """Of one kind of batch, as a sample can be in a plate and a site at once."""
+    own = tables.outlying_batches.query("left_out > 0")
+    if own.empty:
+        return ""
+    own = own[own["kind"] == own["kind"].iloc[0]]
+    return (
+        f"In {listed(own['kind'] + ' ' + own['name'])}, {own['left_out'].sum():,} of the "
+        f"{own['samples'].sum():,} samples were left out as FFPE or later aliquots"
+        f"{', by the recipes that keep one aliquot' * several_recipes}."
+    )
 
 
 def size(tables: Results) -> tuple[int, int]:
@@ -81,6 +95,11 @@ def predictions(result: ComparisonResults) -> pd.DataFrame:
 
 def misses_sentence(result: ComparisonResults) -> str:
     own = result.table("patients")
-    wrong, repeats = (own["truth"] != own["prediction"]).sum(), int(own["repeats"].iloc[0])
-    always = f", {(own['times_wrong'] == repeats).sum():,} of them in all {repeats} repeats"
-    return f"The call is wrong for {wrong:,} of {len(own):,} samples{always * (repeats > 1)}."
+    repeats = own["repeats"].iloc[0]
+    always, ever = (own["times_wrong"] == repeats).sum(), (own["times_wrong"] > 0).sum()
+    if repeats == 1:
+        return f"Of {len(own):,} samples, the panel misclassified {always:,}."
+    return (
+        f"Each of the {len(own):,} samples was held out {repeats} times. The panel misclassified "
+        f"{always:,} every time, and another {ever - always:,} only sometimes."
+    )

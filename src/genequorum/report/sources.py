@@ -30,7 +30,7 @@ def data_name(study: Study) -> str:
 
 def outcome_name(study: Study) -> str:
     question = study.question
-    return f"survival ({question.time})" if question.time else question.outcome_columns[0]
+    return f"survival ({question.time})" if question.time else f"“{question.outcome_columns[0]}”"
 
 
 def study_title(study: Study) -> str:

@@ -7,6 +7,7 @@ from genequorum.report.names import (
     BASELINES,
     CHANCE,
     METRICS,
+    listed,
     metric_name,
     model_name,
     model_names,
@@ -45,7 +46,7 @@ def main_scores(result: Result, estimate: str) -> pd.DataFrame:
 
 
 def difference(gain: float, low: float, high: float) -> str:
-    return f"{gain:+z.3f} ({low:+.3f} to {high:+.3f})".partition(" (+nan")[0]
+    return f"{gain:+z.3f} ({low:+z.3f} to {high:+z.3f})".partition(" (+nan")[0]
 
 
 def p_value(value: float) -> str:
@@ -93,15 +94,27 @@ def added_value_sentence(result: Result, covariates: list[str]) -> str:
     own = result.table("added_value").iloc[0]
     finding = "adds to" if own["low"] > 0 else "is not shown to add to"
     return (
-        f"The panel {finding} {', '.join(covariates)}: the held-out {metric_name(own['metric'])} "
+        f"The panel {finding} {listed(covariates)}: the held-out {metric_name(own['metric'])} "
         f"goes from {own['clinical']:.3f} to {own['combined']:.3f}, a difference of "
         f"{difference(*own[['gain', 'low', 'high']])}."
     )
 
 
+def in_training_cohorts(result: Result) -> pd.DataFrame:
+    own = result.table("by_cohort")
+    return own[~own["procedure"].isin(["frozen", "bridged"])]
+
+
+def panel_by_cohort(result: Result) -> pd.DataFrame:
+    own = in_training_cohorts(result)
+    own = own[(own["model"] == "panel") & (own["metric"] != result.headline)]
+    table = own.pivot_table("value", "cohort", "metric", sort=False).rename(columns=metric_name)
+    return table.reset_index(names="Cohort")
+
+
 def by_cohort(result: Result) -> pd.DataFrame:
-    own, names = result.table("by_cohort"), model_names(result)
-    own = own[(own["metric"] == result.headline) & ~own["procedure"].isin(["frozen", "bridged"])]
+    own, names = in_training_cohorts(result), model_names(result)
+    own = own[own["metric"] == result.headline]
     pooled = result.models("held_out")
     shown = ["panel", *pooled.query("role in ('signature', 'combined')").index]
     shown += [name for name in ("clinical", "up_minus_down", "lasso") if name in pooled.index]
@@ -225,25 +238,21 @@ def correlations(result: Result) -> pd.DataFrame:
 
 
 def validation(result: Result) -> pd.DataFrame:
-    rows = []
-    for (cohort, procedure), own in result.table("validation").groupby(
-        ["cohort", "procedure"], sort=False
-    ):
-        scores = own.dropna(subset="value").set_index("metric")
-        first, missing = own.iloc[0], own["genes_missing"].iloc[0].replace(";", ", ")
+    """A procedure that `predict` refuses has no scores, and so no row."""
+    rows, scored = [], result.table("validation").dropna(subset="value")
+    for (cohort, procedure), own in scored.groupby(["cohort", "procedure"], sort=False):
+        first = own.iloc[0]
         shared = first["shared_samples_left_out"]
         left_out = f" ({shared} shared with training left out)" if shared else ""
-        shown = [name for name in scores.index if name not in ("precision", "f_measure", "mcc")]
+        shown = own[~own["metric"].isin(["precision", "f_measure", "mcc"])].to_dict("records")
         rows.append(
             {
                 "Cohort": cohort,
                 "Procedure": procedure,
                 "Samples": f"{first['samples']}{left_out}",
-                **{metric_name(name): with_interval(scores.loc[name]) for name in shown},
+                "Genes found": first["genes_found"],
                 "Majority rate": first["majority_rate"],
-                "Genes found": first["genes_found"] + (f"; not {missing}" if missing else ""),
             }
+            | {metric_name(score["metric"]): with_interval(score) for score in shown}
         )
-    # A cohort that cannot be scored has a row without metrics, which may come first.
-    table, last = pd.DataFrame(rows), ["Majority rate", "Genes found"]
-    return table[[*table.columns.drop(last), *last]].dropna(axis="columns", how="all")
+    return pd.DataFrame(rows).dropna(axis="columns", how="all")

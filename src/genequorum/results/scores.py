@@ -13,14 +13,20 @@ from genequorum.inference.confounders import COLUMNS, confounder_table, strata_o
 from genequorum.model.predict import calls_table
 from genequorum.outcome import Prediction
 from genequorum.results.findings import Findings
-from genequorum.results.patients import usual_calls
 
 NOMINAL = ("batch", "plate", "site", "sex")
 PREDICTED = ["cohort", "sample", "patient", "repeat", "fold", "truth", "prediction", "score"]
 
 
+def whole(counts: np.ndarray) -> np.ndarray:
+    """Rounded by largest remainder, so that each row still adds up to its class."""
+    floors = np.floor(counts + 1e-9)
+    places = (floors - counts).argsort(axis=1, kind="stable").argsort(axis=1)
+    return (floors + (places < (counts - floors).sum(axis=1, keepdims=True).round())).astype(int)
+
+
 def class_table(scores: Scores, method: Method) -> pd.DataFrame:
-    """Metrics are means over folds, like all others. Counts are of each sample's usual call."""
+    """Metrics are means over folds, like all others. Counts are those of an average repeat."""
     predictions = scores.predictions
     names, labels = predictions.outcome.names.tolist(), predictions.outcome.strata
     decisions = predictions.of(method).decisions
@@ -38,7 +44,7 @@ def class_table(scores: Scores, method: Method) -> pd.DataFrame:
         )
         for metric, own in class_metrics(cells).items()
     }
-    counts = confusion(usual_calls(decisions), labels, len(names)).astype(int)
+    counts = whole(confusion(decisions, labels, len(names)).mean(axis=0))
     called = {f"called {name}": counts[:, at] for at, name in enumerate(names)}
     return pd.DataFrame({"model": method.label, "class": names} | table | called)
 

@@ -11,6 +11,7 @@ from genequorum.evaluate.intervals import OVERLAP
 from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.predictions import Predictions
 from genequorum.model.predict import RISK_GROUPS
+from genequorum.results.patients import usual_calls
 from genequorum.scored.horizons import kaplan_meier
 from genequorum.scored.survival import Survival
 from genequorum.splits.scaling import standardised
@@ -72,8 +73,8 @@ def estimates(outcome: Survival, times: np.ndarray) -> list[np.ndarray]:
 def survival_curves(
     predictions: Predictions, outcome: Survival, cohorts: pd.Series
 ) -> pd.DataFrame:
-    """Of the first repeat, in which each patient was held out once. Cohorts are kept apart."""
-    groups, curves = predictions.of(PANEL).decisions[0], []
+    """Each patient is in the group that most repeats gave them. Cohorts are kept apart."""
+    groups, curves = usual_calls(predictions.of(PANEL).decisions), []
     for (cohort, group), members in sorted(cohorts.groupby([cohorts, groups]).indices.items()):
         own = outcome.take(members)
         times, place = np.unique(own.times, return_inverse=True)

@@ -26,7 +26,7 @@ def register(path: str | Path) -> str:
 def use_lean_font() -> TemporaryDirectory:
     """Cutting the whole font down anew for each PDF would be a third of the time to draw."""
     folder = TemporaryDirectory()  # the cache keeps it until the job ends
-    options = subset.Options(hinting=True, glyph_names=True, notdef_outline=True)
+    options = subset.Options(hinting=False, glyph_names=True, notdef_outline=True)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH", "FFTM", "kern"]
     with subset.load_font(OWN, options) as font:
         cutter = subset.Subsetter(options)

@@ -59,7 +59,8 @@ def score_forest(result: ComparisonResults) -> Plot | None:
     plot.axes.axhspan(rows.index(last) - 0.5, rows.index(last) + 0.5, color="#eeeeee", zorder=0)
     label_rows(plot.axes, [short(row, 26) for row in rows], CHANCE[result.kind])
     plot.axes.set_xlabel(metric_name(result.headline))
-    plot.key(marks, [names[model] for model in models])
+    if len(models) > 1:
+        plot.key(marks, [names[model] for model in models])
     return plot
 
 
@@ -76,14 +77,16 @@ def gene_forests(result: ComparisonResults) -> Plot | None:
     parts = [genes[start : start + half] for start in range(0, len(genes), half)]
     title = f"Each gene's {EFFECTS[result.kind]} by cohort, with 95% intervals"
     plot = Plot(title, table, 0.4 + half * max(0.34, 0.06 * len(cohorts)), len(parts))
-    reach = 1.15 * max(table["effect"].abs().max(), 0.01)
+    # One tiny cohort's interval must not squeeze all the others.
+    widest = min(table[["low", "high"]].abs().max(axis=None), 2 * table["effect"].abs().max())
+    reach = 1.03 * max(0.01, widest)
     table = table.rename(columns={"effect": "value"})
     for axes, part in zip(plot.grid, parts, strict=True):
         marks = []
         for at, cohort in enumerate(cohorts):
             own = table[table["cohort"] == cohort].set_index("gene").reindex(part["gene"])
-            style = series_style(1 + at % 7) | {"markersize": 2.5, "linewidth": 0.9}
-            style = series_style(0) | {"marker": "D"} if cohort == pooled else style
+            style = series_style(at) | {"markersize": 2.5, "linewidth": 0.9}
+            style = series_style(0) | {"marker": "D", "mfc": "white"} if cohort == pooled else style
             places = np.arange(len(part)) + 0.8 * ((at + 0.5) / len(cohorts) - 0.5)
             marks.append(draw_forest(axes, own, places, style))
         axes.hlines(np.arange(1, len(part)) - 0.5, -reach, reach, "#dddddd", lw=0.5)

@@ -8,14 +8,12 @@ from genequorum.report.figures.plot import Plot
 from genequorum.report.figures.style import GREY, line, scatter, series_style, short
 from genequorum.results.load import ComparisonResults
 
-MOST_COHORTS = 12
-
 
 def kaplan_meier(result: ComparisonResults) -> dict[str, Plot]:
     """A figure for each cohort. Those after the first are numbered."""
     if result.kind != "survival":
         return {}
-    cohorts = list(result.table("survival_curves").groupby("cohort"))[:MOST_COHORTS]
+    cohorts = list(result.table("survival_curves").groupby("cohort"))
     return {
         "kaplan_meier" + f"_{at}" * (at > 1): risk_groups(
             own, "Held-out risk groups" + f" in {name}" * (len(cohorts) > 1), result
@@ -29,7 +27,7 @@ def risk_groups(table: pd.DataFrame, title: str, result: ComparisonResults) -> P
 
     plot = Plot(title, table, 3.5, 2, nrows=2, ncols=1, height_ratios=(7, 1))
     (axes, below), end = plot.grid, table["time"].max()
-    ticks = [at for at in MaxNLocator(5).tick_values(0, end) if 0 <= at <= end]
+    ticks = [at for at in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if 0 <= at <= end]
     lines, names = [], []
     for group, own in table.groupby("risk_group", sort=False):
         index = RISK_GROUPS.index(group)
@@ -62,7 +60,8 @@ def predicted_against_observed(result: ComparisonResults) -> Plot | None:
     plot = Plot(
         "The panel's held-out predictions", table[["cohort", "sample", "truth", "prediction"]]
     )
-    labels, names = table["cohort"].factorize(sort=True)
+    names = result.table("predictions").dropna(subset="fold")["cohort"].unique().tolist()
+    labels = pd.Index(names).get_indexer(table["cohort"])
     styles = [series_style(at) for at in range(len(names))]
     marks = scatter(plot.axes, table["truth"], table["prediction"], labels, styles)
     plot.axes.axline((table["truth"].mean(),) * 2, slope=1, color=GREY, linewidth=0.6)

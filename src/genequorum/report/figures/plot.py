@@ -39,13 +39,13 @@ class Plot:
         self.axes = self.grid[0]
         # Ticks are most of the work of drawing.
         for axis in (axis for axes in self.grid for axis in (axes.xaxis, axes.yaxis)):
-            axis.set_major_locator(MaxNLocator(5 if grid["ncols"] == 1 else 3, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6 if grid["ncols"] == 1 else 3, steps=[1, 2, 5, 10]))
 
     def key(self, handles: Sequence[Any], names: Sequence[str]) -> None:
         """Below the axes, where it hides nothing."""
         # The leading space keeps a name that starts with `_`, which Matplotlib would hide.
         labels = [f" {short(name, 44)}" for name in names]
-        for columns in range(min(len(labels), LETTERS // (6 + max(map(len, labels)))), 0, -1):
+        for columns in range(min(len(labels), 62 // (6 + max(map(len, labels)))), 0, -1):
             key = self.figure.legend(handles, labels, loc="lower center", ncols=columns)
             if columns == 1 or key.get_window_extent().width < (WIDTH - 2 * MARGIN) * DPI:
                 return

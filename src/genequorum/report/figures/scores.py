@@ -122,7 +122,8 @@ def confusion_matrix(result: ComparisonResults) -> Plot | None:
         shade = "white" if shares[row, column] > 0.7 else "black"
         axes.text(column, row, str(value), ha="center", va="center", color=shade)
     names = [short(name, 15, 2 if count < 5 else 1) for name in result.classes]
-    slant = {} if count == 2 else SLANTED if count <= MOST_COUNTED else {"rotation": 90}
+    crowded = count * max(len(own) for name in names for own in name.split("\n")) > 32
+    slant = (SLANTED if count <= MOST_COUNTED else {"rotation": 90}) if crowded else {}
     axes.set_xticks(range(count), names, **slant)
     axes.set_yticks(range(count), names)
     axes.set(xlabel="Predicted", ylabel="True", ylim=edges[[-1, 0]])

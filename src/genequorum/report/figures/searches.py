@@ -17,7 +17,8 @@ def votes(result: ComparisonResults) -> Plot:
     chance = axes.plot(own["votes"], own["by_chance"], **series_style(0) | {"markersize": 3})
     plot.key([bars, *chance], ["observed", "random voters"])
     if own["genes"].max() > 200:
-        axes.set_yscale("symlog", linthresh=1, subs=[])
+        axes.set_yscale("symlog", linthresh=1)
+        axes.minorticks_off()
         axes.set_ylim(0, 2 * own["genes"].max())
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     else:

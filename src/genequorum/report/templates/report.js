@@ -1,4 +1,4 @@
-const FILTER_FROM_ROWS = 9;
+const FILTER_FROM_ROWS = 10;
 const FIRST_ROWS = 25;
 const words = new Intl.Collator("en", { numeric: true });
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
