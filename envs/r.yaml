@@ -13,6 +13,7 @@ dependencies:
       - anndata>=0.11
       - charset-normalizer>=3.3
       - filelock>=3.15.1
+      - fonttools>=4.51
       - gseapy>=1.3.1
       - imbalanced-learn>=0.14.1
       - jinja2>=3.1

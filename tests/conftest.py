@@ -26,6 +26,10 @@ NEEDS = {
     "needs_r": (has_r, "R with edgeR and TCGAbiolinks is not installed"),
     "needs_shared": ((SHARED / "data").is_dir, "the public data in ../shared is absent"),
     "needs_browser": (lambda: shutil.which("chromium"), "chromium is not on PATH"),
+    "needs_cjk_font": (
+        lambda: shutil.which("fc-list") and subprocess.check_output(["fc-list", ":lang=zh"]),
+        "no font with Chinese characters is installed",
+    ),
     "needs_slurm": (
         lambda: (
             shutil.which("slurmctld") and os.geteuid() == 0 and (SHARED / "with-slurm").exists()

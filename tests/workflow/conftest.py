@@ -1,4 +1,8 @@
+import shutil
+
 import pytest
+from pages import QUIET
+from playwright.sync_api import sync_playwright
 from running import genequorum, write_study
 
 
@@ -8,3 +12,9 @@ def reference(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
     genequorum("run", write_study(folder), "--cores", 2)
     return folder / "results"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)

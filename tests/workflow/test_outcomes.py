@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from pages import check_page
 from ruamel.yaml import YAML
 from running import TINY, genequorum, read, save_cohorts
 from sklearn.metrics import r2_score, roc_auc_score
@@ -27,13 +28,30 @@ def predict(folder, model, name, *flags):
     return read(folder / "calls.tsv").merge(read(folder / f"{name}_samples.tsv"))
 
 
-def test_several_cohorts_with_covariates_and_the_users_own_genes(tmp_path):
-    entries = save_cohorts(tmp_path)
-    (tmp_path / "code set.txt").write_text("\n".join([*(f"G{n}" for n in range(1, 100)), "NOPE"]))
-    (tmp_path / "rival.csv").write_text("gene,direction\nG0,up\nG1,down\n")
+@pytest.fixture(scope="module")
+def several(tmp_path_factory):
+    entries = save_cohorts(folder := tmp_path_factory.mktemp("several"))
+    (folder / "code set.txt").write_text("\n".join([*(f"G{n}" for n in range(1, 100)), "NOPE"]))
+    (folder / "rival.csv").write_text("gene,direction\nG0,up\nG1,down\n")
     study = {"cohort": {"label": "group"}, "cohorts": entries, "recipes": {"panel": TINY}}
     flags = ["--candidates", "code set.txt", "--signature", "rival.csv", "--covariate", "age"]
-    said, results, model = run(tmp_path, study, *flags, "--covariate", "sex", "--adjust")
+    return folder, *run(folder, study, *flags, "--covariate", "sex", "--adjust")
+
+
+@pytest.mark.needs_browser
+@pytest.mark.xdist_group("several")
+def test_the_page_of_several_cohorts(several, browser):
+    text = check_page(browser, several[2].folder)
+    assert "Gene panels for “group” in seq, array and more" in text
+    assert re.search(r"By cohort: AUC [.\d]+ to [.\d]+; balanced accuracy", text)
+    assert "Added value: a clear gain" in text
+    assert "Candidates were limited to the genes in code set.txt." in text
+    assert "with whole cohorts left out" in text
+
+
+@pytest.mark.xdist_group("several")
+def test_several_cohorts_with_covariates_and_the_users_own_genes(several):
+    tmp_path, said, results, model = several
     assert "genes.candidates: 'NOPE'" in said
     assert results.genes_not_found["gene"].tolist() == ["NOPE"]
     assert results.panels["gene"].str[1:].astype(int).between(1, 99).all()
@@ -107,6 +125,20 @@ def test_a_survival_study_and_its_model_on_another_platform(survival):
     assert 0.3 < (calls["risk_group"] == "high").mean() < 0.7
 
 
+@pytest.mark.needs_browser
+@pytest.mark.xdist_group("survival")
+def test_the_page_of_a_survival_study(survival, browser):
+    results = survival[2]
+    text, (result,) = check_page(browser, results.folder), results.comparisons
+    assert f"has the event first {result.score('panel')['value']:.0%} of the time" in text
+    assert "External: array C-index" in text
+    assert "Pathways: 1 among all genes (first: set 0)" in text
+    assert all(words in text for words in ("Kaplan-Meier curves", "Net benefit", "Discordance"))
+    assert 0.5 < result.score("panel", "calibration_slope")["value"] < 2
+    high = results.survival_curves.query("risk_group == 'high'")["at_risk"].max()
+    assert (results.patients["prediction"] == "high").sum() == high
+
+
 @pytest.mark.needs_r
 @pytest.mark.xdist_group("survival")
 def test_the_cards_r_function_gives_the_survival_of_predict(survival):
@@ -121,11 +153,26 @@ def test_the_cards_r_function_gives_the_survival_of_predict(survival):
     )
 
 
-def test_a_value_across_two_cohorts_is_predicted_in_a_third(tmp_path):
-    entries = save_cohorts(tmp_path)
+@pytest.fixture(scope="module")
+def value(tmp_path_factory):
+    entries = save_cohorts(folder := tmp_path_factory.mktemp("value"))
     external = {"more": entries.pop("more")}
     study = {"cohorts": entries, "validation": external, "recipes": {"panel": SCORED}}
-    _, results, model = run(tmp_path, study, "--value", "dose")
+    return folder, *run(folder, study, "--value", "dose")
+
+
+@pytest.mark.needs_browser
+@pytest.mark.xdist_group("value")
+def test_the_page_of_a_value(value, browser):
+    results = value[2]
+    text, (result,) = check_page(browser, results.folder), results.comparisons
+    assert f"explains {result.score('panel', 'r2')['value']:.0%} of the variance in dose" in text
+    assert results.patients["error"].abs().is_monotonic_decreasing
+
+
+@pytest.mark.xdist_group("value")
+def test_a_value_across_two_cohorts_is_predicted_in_a_third(value):
+    tmp_path, _, results, model = value
     (result,) = results.comparisons
     assert min(result.score("panel", name)["value"] for name in ("r2", "spearman")) > 0.6
     assert results.predictions["truth"].dtype == float

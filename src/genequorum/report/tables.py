@@ -4,7 +4,6 @@ from html import escape
 from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 
 LONG = 30  # a cell with more letters may wrap
 
@@ -30,6 +29,7 @@ def column_cells(column: pd.Series, shaded: bool) -> list[str]:
     return [f"<td class=long>{text}" if len(text) > LONG else f"<td>{text}" for text in texts]
 
 
-def body(table: pd.DataFrame, shaded: bool = False) -> Markup:
+def body(table: pd.DataFrame, shaded: bool = False) -> str:
+    """Every cell is escaped."""
     columns = [column_cells(column, shaded) for _, column in table.items()]
-    return Markup("\n".join(f"<tr>{''.join(row)}" for row in zip(*columns, strict=True)))
+    return "\n".join(f"<tr>{''.join(row)}" for row in zip(*columns, strict=True))
