@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,24 +9,9 @@ from scipy.special import stdtr
 
 from genequorum.evaluate.intervals import OVERLAP, floor_of, wilson
 from genequorum.inference.permutation import PermutationTest
+from genequorum.inference.wording import ALPHA, WORDING
 from genequorum.outcome import Outcome, association
 from genequorum.splits.samples import Samples
-
-ALPHA = 0.05
-
-
-class Wording(NamedTuple):
-    finding: str
-    score: str
-    useful: float
-    """A study that cannot rule out this score says little either way."""
-
-
-WORDING = {
-    "classes": Wording("The classes differ", "an AUC", 0.8),
-    "survival": Wording("Expression predicts survival", "a C-index", 0.7),
-    "value": Wording("Expression predicts the value", "a rank correlation", 0.5),
-}
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from genequorum.inference.verdicts import WORDING
+from genequorum.inference.wording import WORDING
 from genequorum.report.names import counted, listed, metric_name, model_names, with_interval
 from genequorum.report.pathway_views import enriched
 from genequorum.report.views import in_training_cohorts

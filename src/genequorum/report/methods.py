@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from genequorum.inference.verdicts import ALPHA
+from genequorum.inference.wording import ALPHA
 from genequorum.report.names import BASELINES, counted, listed, plain_name, title
 from genequorum.results.load import ComparisonResults
 from genequorum.search.selectors import SELECTORS
