@@ -44,7 +44,8 @@ def test_the_page_of_several_cohorts(several, browser):
     text = check_page(browser, several[2].folder)
     assert "Gene panels for “group” in seq, array and more" in text
     assert re.search(r"By cohort: AUC [.\d]+ to [.\d]+; balanced accuracy", text)
-    assert "Added value: a clear gain" in text
+    added = several[2].added_value.iloc[0]
+    assert f"{added['clinical']:.2f} for the covariates and {added['combined']:.2f} with" in text
     assert "Candidates were limited to the genes in code set.txt." in text
     assert "with whole cohorts left out" in text
 
@@ -132,7 +133,7 @@ def test_the_page_of_a_survival_study(survival, browser):
     text, (result,) = check_page(browser, results.folder), results.comparisons
     assert f"has the event first {result.score('panel')['value']:.0%} of the time" in text
     assert "External: array C-index" in text
-    assert "Pathways: 1 among all genes (first: set 0)" in text
+    assert "Pathways: 1 enriched among all genes (first: set 0)" in text
     assert all(words in text for words in ("Kaplan-Meier curves", "Net benefit", "Discordance"))
     assert 0.5 < result.score("panel", "calibration_slope")["value"] < 2
     high = results.survival_curves.query("risk_group == 'high'")["at_risk"].max()

@@ -127,8 +127,8 @@ def test_the_first_screen_says_how_useful_each_recipe_is(out, page):
     assert "panel untested" in published and "optimistic" in published
     assert "ward may explain this result" in page.inner_text(".alert")
     assert "do not rely on it" in page.inner_text("#glance")
-    markers = page.locator('.table[data-name="published.all_classes.biomarkers"] tbody')
-    assert re.search("Simulated (stage|tumour) pathway", markers.text_content())
+    assert "maybe confounded" in panel and "biomarkers" in panel
+    assert "Simulated stage pathway" in table(page, "biomarkers").inner_text()
 
 
 @pytest.mark.needs_browser
@@ -187,6 +187,7 @@ def test_a_link_or_a_reload_opens_its_comparison_and_the_menu_follows(out, brows
     assert page.locator(".comparison").last.get_attribute("open") is not None
 
 
+@pytest.mark.filterwarnings("ignore:The y_prob values")  # they are rounded to six digits
 def test_a_quantity_has_one_value(out):
     results = load_results(out)
     result, flow = results.comparisons[0], results.sample_flow

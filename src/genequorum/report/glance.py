@@ -36,6 +36,8 @@ def grade(result: Result) -> tuple[str, str]:
         return "weak", "Signal, panel untested"
     if not result.supported:
         return "none", "Signal, panel unsupported"
+    if result.table("confounders")["leads"].any():
+        return "weak", "Signal, maybe confounded"
     if score["value"] < WORDING[result.kind].useful:
         return "weak", "Weak signal"
     if (explained := result.score("panel", "r2")) is not None and explained["value"] <= 0:
@@ -89,7 +91,7 @@ def usefulness(result: Result) -> str:
         return "No gene got enough votes, so there is no panel to score."
     return (
         f"On the samples that chose its genes the panel {achievement(result)}, which is "
-        "optimistic: how it does on new patients was not tested."
+        "optimistic: it was tested neither on new patients nor fairly against simple methods."
     )
 
 
@@ -129,7 +131,7 @@ def pathways(result: Result) -> str:
     tests = {"ranked_enrichment": "among all genes", "enrichment": "among the chosen genes"}
     tables = {words: enriched(result, name) for name, words in tests.items()}
     counts = [
-        f"{len(own.drop_duplicates(['library', 'pathway'])):,} {words}"
+        f"{len(own.drop_duplicates(['library', 'pathway'])):,} enriched {words}"
         for words, own in tables.items()
         if len(own)
     ]

@@ -1,6 +1,7 @@
 """What the report calls models and metrics."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from genequorum.classes.comparisons import ALL_CLASSES
@@ -72,6 +73,7 @@ def model_name(own: Any) -> str:
     return name + classifier + " (variant)" * bool(own.variant)
 
 
+@cache
 def model_names(result: ComparisonResults) -> dict[str, str]:
     """For each entry of the `model` and `gene_list` columns."""
     sets = [consensus_set(own.votes, own.variant) for own in result.table("votes").itertuples()]

@@ -1,5 +1,7 @@
 """The tables of one result, arranged for reading."""
 
+from functools import cache
+
 import pandas as pd
 
 from genequorum.evaluate.methods import consensus_set
@@ -25,18 +27,27 @@ CHANGES = {
 }
 
 
-def wide(result: Result, estimate: str, which: str) -> pd.DataFrame:
-    """A row for each model that meets the query `which`."""
+@cache
+def every_model(result: Result, estimate: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What each model is, and its scores."""
     varying = "accuracy" if result.kind == "classes" else result.headline
-    models, scores = result.models(estimate, varying).query(which), result.metrics.loc[estimate]
+    models, scores = result.models(estimate, varying), result.metrics.loc[estimate]
     shown = [name for name in scores.index.unique("metric") if name not in OF_SOME_MODELS]
     values = scores["value"].unstack().loc[models.index, shown].rename(columns=metric_name)
     values.insert(0, "Genes", models["genes"].round().astype(int))
     values.insert(0, "Model", [model_name(own) for own in models.itertuples()])
     name = "accuracy" if result.kind == "classes" else metric_name(varying)
-    return values.assign(**{f"SD of {name}": models["sd"], "Best fold": models["best_fold"]})
+    spread = {f"SD of {name}": models["sd"], "Best fold": models["best_fold"]}
+    return models, values.assign(**spread)
 
 
+def wide(result: Result, estimate: str, which: str) -> pd.DataFrame:
+    """A row for each model that meets the query `which`."""
+    models, values = every_model(result, estimate)
+    return values[models.eval(which)]
+
+
+@cache
 def main_scores(result: Result, estimate: str) -> pd.DataFrame:
     table = wide(result, estimate, "classifier == ''").iloc[:, :-2]
     simple = [model for model in BASELINES if model in table.index]

@@ -1,5 +1,6 @@
 """Fonts for whatever script the user's labels are in."""
 
+import atexit
 import logging
 from functools import cache
 from pathlib import Path
@@ -23,9 +24,10 @@ def register(path: str | Path) -> str:
 
 
 @cache
-def use_lean_font() -> TemporaryDirectory:
+def use_lean_font() -> None:
     """Cutting the whole font down anew for each PDF would be a third of the time to draw."""
-    folder = TemporaryDirectory()  # the cache keeps it until the job ends
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
     options = subset.Options(hinting=False, glyph_names=True, notdef_outline=True)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH", "FFTM", "kern"]
     with subset.load_font(OWN, options) as font:
@@ -34,7 +36,6 @@ def use_lean_font() -> TemporaryDirectory:
         cutter.subset(font)
         font.save(path := Path(folder.name, OWN.name))
     matplotlib.rcParams["font.family"] = [register(path)]
-    return folder
 
 
 @cache

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -71,14 +72,11 @@ class Plot:
         """`path` has no suffix."""
         self.canvas.draw()
         with atomic(path.with_suffix(".png")) as scratch:
-            picture = Image.frombuffer("RGBX", self.canvas.get_width_height(), self.pixels())
-            picture.convert("RGB").save(scratch, dpi=(DPI, DPI), compress_level=1)
+            picture = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
+            picture.save(scratch, dpi=(DPI, DPI), compress_level=1)
         with atomic(path.with_suffix(".pdf")) as scratch:
             self.figure.savefig(scratch, dpi=DPI, metadata={"CreationDate": None})
         write_tsv(path.with_suffix(".tsv"), self.data, digits=5)
-
-    def pixels(self) -> Any:
-        return self.canvas.buffer_rgba()
 
 
 def save_figures(folder: Path, plots: Mapping[str, Plot | None], subject: str) -> None:
