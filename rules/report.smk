@@ -136,6 +136,7 @@ rule gather:
         results=each_unit(f"{UNIT}/results"),
         cohort="work/cohort/cohort.json",
         external=expand("work/external/{name}/cohort.json", name=STUDY.validation),
+        samples=SAMPLES,
         plan=PLAN,
         normalisation=rules.normalise.output.record,
     output:

@@ -22,6 +22,7 @@ with job(snakemake):
     about = {
         "cohort": read_json(files.cohort),
         "normalisation": read_json(files.normalisation),
+        "normalised_samples": len(pd.read_parquet(files.samples, columns=["class"])),
     }
     write_json(snakemake.output.about, about)
     units = ["/".join(Path(folder).parts[-3:-1]) for folder in files.results]

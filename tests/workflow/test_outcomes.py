@@ -165,9 +165,9 @@ def value(tmp_path_factory):
 @pytest.mark.needs_browser
 @pytest.mark.xdist_group("value")
 def test_the_page_of_a_value(value, browser):
-    results = value[2]
-    text, (result,) = check_page(browser, results.folder), results.comparisons
-    assert f"explains {result.score('panel', 'r2')['value']:.0%} of the variance in dose" in text
+    _, _, results, _ = value
+    share = results.comparisons[0].score("panel", "r2")["value"]
+    assert f"explains {share:.0%} of the variance in dose" in check_page(browser, results.folder)
     assert results.patients["error"].abs().is_monotonic_decreasing
 
 

@@ -71,12 +71,9 @@ def scale_text(record: Mapping[str, Any]) -> str:
     }[record["scale"]]
 
 
-def filter_text(study: Study, tables: Results, record: Mapping[str, Any]) -> str:
-    normalised = tables.cohort_classes["samples"].sum()
-    if all(own.aliquots == "earliest" for own in study.recipes.values()):
-        normalised += tables.dropped["reason"].str.contains("(left out of", regex=False).sum()
-    (entry,) = list(study.training().values())[:1]
-    needed = samples_needed(normalised, entry.normalise.min_samples)
+def filter_text(study: Study, samples: int, record: Mapping[str, Any]) -> str:
+    entry = next(iter(study.training().values()))
+    needed = samples_needed(samples, entry.normalise.min_samples)
     seen = f"about {MIN_COUNT} reads" if record["scale"] == "counts" else "a value"
     other = record["genes_in"] - record["genes_coding"]
     return (
@@ -90,7 +87,7 @@ def filter_text(study: Study, tables: Results, record: Mapping[str, Any]) -> str
 def normalisation_text(study: Study, tables: Results) -> str:
     record = tables.about["normalisation"]
     if "cohorts" not in record:
-        return f"{filter_text(study, tables, record)} {scale_text(record)}."
+        return f"{filter_text(study, tables.about['normalised_samples'], record)} {scale_text(record)}."
     cohorts: dict[str, list[str]] = {}
     for name, own in record["cohorts"].items():
         cohorts.setdefault(scale_text(own), []).append(name)

@@ -64,13 +64,16 @@ def outliers_sentence(tables: Results, several_recipes: bool) -> str:
     )
 
 
-def size(tables: Results) -> tuple[int, int]:
-    """The samples that the first recipe analysed, and the training cohorts' patients."""
+def size(tables: Results) -> str:
+    """The training samples that were analysed, which can differ by recipe, and their patients."""
     steps, people = tables.sample_flow, tables.characteristics
     analysed = steps[(steps["role"] == "training") & (steps["step"] == ANALYSED)]
     everyone = (people["class"] == "") & (people["characteristic"] == PATIENTS)
     people = people[everyone & people["cohort"].isin(analysed["cohort"])].drop_duplicates("cohort")
-    return analysed.groupby("recipe", sort=False)["samples"].sum().iloc[0], people["patients"].sum()
+    counts = analysed.groupby("recipe")["samples"].sum()
+    samples = " to ".join(f"{count:,}" for count in sorted({counts.min(), counts.max()}))
+    by_recipe = ", by recipe," if counts.nunique() > 1 else ""
+    return f"{samples} samples{by_recipe} from {people['patients'].sum():,} patients"
 
 
 def predictions(result: ComparisonResults) -> pd.DataFrame:

@@ -14,7 +14,7 @@ def votes(result: ComparisonResults) -> Plot:
     axes = plot.axes
     edges = [*own["votes"] - 0.5, own["votes"].max() + 0.5]
     bars = axes.stairs(own["genes"], edges, fill=True, color="#bbbbbb")
-    chance = axes.plot(own["votes"], own["by_chance"], **series_style(0) | {"markersize": 3})
+    chance = axes.plot(own["votes"], own["by_chance"], **series_style(0))
     plot.key([bars, *chance], ["observed", "random voters"])
     if own["genes"].max() > 200:
         axes.set_yscale("symlog", linthresh=1)

@@ -76,9 +76,13 @@ def scatter(
     axes: Axes, x: Any, y: Any, labels: np.ndarray, styles: Sequence[dict[str, Any]]
 ) -> list[Any]:
     x, y, dense = np.asarray(x), np.asarray(y), len(labels) > DENSE
-    look = {"markersize": 1.8 if dense else 3.4, "alpha": 0.35 if dense else 0.7, "mew": 0}
+    look: dict[str, Any] = {
+        "markersize": 1.8 if dense else 3.4,
+        "alpha": 0.35 if dense else 0.7,
+        "mew": 0,
+    }
     look["rasterized"] = dense
     return [
-        axes.plot(x[labels == at], y[labels == at], **dots(style) | look)[0]
+        axes.plot(x[labels == at], y[labels == at], **dots(style | look))[0]
         for at, style in enumerate(styles)
     ]
