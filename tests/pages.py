@@ -62,7 +62,7 @@ def check_page(browser, out):
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.evaluate(
-        "[...document.querySelectorAll('tr, img, pre')].every((own) => own.checkVisibility())"
+        "[...document.querySelectorAll('tbody tr, img, pre')].every((own) => own.checkVisibility())"
     )
     assert page.evaluate(NOTHING_CUT_OFF)
     assert page.faults == []

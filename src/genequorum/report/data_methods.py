@@ -87,7 +87,8 @@ def filter_text(study: Study, samples: int, record: Mapping[str, Any]) -> str:
 def normalisation_text(study: Study, tables: Results) -> str:
     record = tables.about["normalisation"]
     if "cohorts" not in record:
-        return f"{filter_text(study, tables.about['normalised_samples'], record)} {scale_text(record)}."
+        filters = filter_text(study, tables.about["normalised_samples"], record)
+        return f"{filters} {scale_text(record)}."
     cohorts: dict[str, list[str]] = {}
     for name, own in record["cohorts"].items():
         cohorts.setdefault(scale_text(own), []).append(name)

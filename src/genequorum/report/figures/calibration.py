@@ -74,6 +74,6 @@ def decision_curve(result: ComparisonResults) -> Plot | None:
     nobody = axes.axhline(0, color=GREY, linewidth=1, linestyle=":")
     top = 1.08 * max(shown["net_benefit"].max(), 0.01)
     axes.set(xlim=(0, 1), ylim=(-0.15 * top, top), ylabel="Net benefit")
-    axes.set_xlabel(short(f"Risk of {event} at which to act", 44))
+    axes.set_xlabel(short(f"Risk of {event} at which to act", 42, 3))
     plot.key([*key.values(), nobody], [*key, "Treat none"])
     return plot

@@ -56,7 +56,7 @@ class Plot:
     def lay_out(self, subject: str) -> None:
         """Once, and in one pass, for both the PNG and the PDF."""
         figure = self.figure
-        lines = (short(own, LETTERS) for own in (subject, self.title, self.note) if own)
+        lines = (short(own, LETTERS, 4) for own in (subject, self.title, self.note) if own)
         heading = figure.text(MARGIN / WIDTH, 1, "\n".join(lines), va="top", size=9)
         if FALLBACKS:
             for text in figure.findobj(Text):

@@ -69,7 +69,9 @@ def short(text: str, width: int = 20, lines: int = 2) -> str:
     wide = sum(east_asian_width(own) in "WF" for own in text) + sum(map(str.isupper, text)) / 4
     width = round(width * max(len(text), 1) / max(len(text) + wide, 1))
     wrapped = textwrap.wrap(text, width, break_on_hyphens=False)
-    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+    if len(wrapped) > lines:  # long names mostly differ at their ends
+        wrapped[lines - 1 :] = [f"{wrapped[lines - 1][: width // 2]}…{text[-(width // 2) :]}"]
+    return "\n".join(wrapped)
 
 
 def scatter(

@@ -1,5 +1,6 @@
 const FILTER_FROM_ROWS = 10;
 const FIRST_ROWS = 25;
+const LETTERS_ON_PAPER = 118;
 const words = new Intl.Collator("en", { numeric: true });
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -69,7 +70,8 @@ const texts = (row) => [...row.cells].map((cell) => cell.textContent);
 const squeezed = (text) => text.normalize("NFKC").replace(/\s/g, "").toLowerCase();
 
 function sortKey(text) {
-  return { text, number: /^[-+]?[\d.,]+(e[-+]?\d+)?($|\s|%)/.test(text) ? parseFloat(text.replaceAll(",", "")) : NaN };
+  const startsWithNumber = /^[-+]?[\d.,]+(e[-+]?\d+)?($|\s|%)/.test(text);
+  return { text, number: startsWithNumber ? parseFloat(text.replaceAll(",", "")) : NaN };
 }
 
 function compare(a, b) {
@@ -77,16 +79,28 @@ function compare(a, b) {
   return numbers ? a.number - b.number : words.compare(a.text, b.text);
 }
 
-/** A table that is wider than the screen shows each row as a block of named values. */
+/** A table that is wider than the page shows each row as a block of named values. */
+function stack(box, tooWide) {
+  box.classList.toggle("stacked", tooWide);
+  const [heading, ...rows] = box.firstElementChild.rows;
+  if (!tooWide || rows[0].cells[0].dataset.name !== undefined) return;
+  const names = texts(heading);
+  for (const row of rows) [...row.cells].forEach((cell, at) => (cell.dataset.name = names[at]));
+}
+
 function fit(box) {
-  const table = box.firstElementChild;
-  box.classList.remove("stacked");
-  if (table.offsetWidth <= box.clientWidth + 1) return;
-  box.classList.add("stacked");
-  const [names, rows] = [texts(table.tHead.rows[0]), [...table.tBodies[0].rows]];
-  for (const row of rows[0].cells[0].dataset.name ? [] : rows) {
-    [...row.cells].forEach((cell, at) => (cell.dataset.name = names[at]));
+  stack(box, false);
+  stack(box, box.firstElementChild.offsetWidth > box.clientWidth + 1);
+}
+
+/** Paper cannot be measured before it is printed on, so each column's longest word is counted. */
+function fitPaper(box) {
+  const longest = [];
+  for (const cell of all("th, td:not(.long)", box)) {
+    const lengths = cell.textContent.split(/[\s-]/).map((word) => word.length);
+    longest[cell.cellIndex] = Math.max(longest[cell.cellIndex] ?? 0, ...lengths);
   }
+  stack(box, longest.reduce((sum, letters) => sum + letters + 1, 0) > LETTERS_ON_PAPER);
 }
 
 const widths = new WeakMap();
@@ -182,5 +196,9 @@ let openedForPrint = [];
 addEventListener("beforeprint", () => {
   openedForPrint = [...openedForPrint, ...all("details:not([open])")];
   openedForPrint.forEach((fold) => (fold.open = true));
+  all(".scroll").forEach(fitPaper);
 });
-addEventListener("afterprint", () => openedForPrint.splice(0).forEach((fold) => (fold.open = false)));
+addEventListener("afterprint", () => {
+  openedForPrint.splice(0).forEach((fold) => (fold.open = false));
+  all(".scroll").forEach(fit);
+});
