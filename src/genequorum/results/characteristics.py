@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from genequorum.cohort.cohort import Cohort
-from genequorum.cohort.covariates import as_numbers
-from genequorum.cohort.patients import one_spelling
-from genequorum.names import look_up
+from genequorum.cohort.covariates import as_numbers, blank_cells
+from genequorum.names import look_up, name_key, spellings
 from genequorum.results.layout import PATIENTS
 
 COLUMNS = ["cohort", "class", "characteristic", "level", "patients", "share", "median", "q1", "q3"]
@@ -28,14 +27,17 @@ def described(cohort: Cohort, named: Sequence[str], outcome: Sequence[str]) -> p
     skipped = {None, *(look_up(name, columns) for name in outcome)}
     found = dict(cohort.samples.filter(["time", "value"]).rename(columns=lambda _: outcome[0]))
     for name in (name for name in names if name not in skipped):
-        cells = one_spelling(columns[name])
+        written = spellings(columns[name][~blank_cells(columns[name])])
+        cells = columns[name].map(name_key).map(written).fillna("").astype(str)
         numbers = as_numbers(cells)
         if numbers is not None and numbers.nunique() > FEW_NUMBERS:
             found[str(name)] = numbers
-        elif cells.any():
+        elif written:
             levels = sorted(cells[cells != ""].value_counts().index[:MOST_LEVELS])
             cells = cells.where(cells.isin(levels), OTHER).mask(cells == "", MISSING)
-            found[str(name)] = cells.astype(pd.CategoricalDtype([*levels, OTHER, MISSING]))
+            found[str(name)] = cells.astype(
+                pd.CategoricalDtype([*dict.fromkeys([*levels, OTHER, MISSING])])
+            )
     return pd.DataFrame(found, cohort.samples.index)
 
 
