@@ -58,6 +58,8 @@ class Plot:
         figure = self.figure
         lines = (short(own, LETTERS, 4) for own in (subject, self.title, self.note) if own)
         heading = figure.text(MARGIN / WIDTH, 1, "\n".join(lines), va="top", size=9)
+        for mark in (own for key in figure.legends for own in key.get_lines()):
+            mark.set(alpha=1, markersize=4.5)  # however faint a dense scatter's points are
         if FALLBACKS:
             for text in figure.findobj(Text):
                 text.set_fontfamily(matplotlib.rcParams["font.family"])
