@@ -86,10 +86,6 @@ def matrix_bytes(path):
 @cache
 def source_mb():
     """Roughly the matrix that the sources hold."""
-    sizes = [
-        sum(map(matrix_bytes, local_files(own)))
-        for own in STUDY.sources()
-        if not own.gdc
-    ]
+    sizes = [sum(map(matrix_bytes, local_files(own))) for own in STUDY.sources() if not own.gdc]
     remote = any(own.gdc or own.geo for own in STUDY.sources())
     return max(300 if remote else 0, sum(sizes) / 1e6)

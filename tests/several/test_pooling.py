@@ -118,13 +118,16 @@ def test_the_estimator_given_cohorts_ignores_them_and_predicts_a_new_one():
 
 
 def test_noise_genes_take_nothing_from_a_good_covariate_and_real_ones_add_to_it():
-    gains = {}
-    for planted in (0, 6):
-        data = gaussian(200, 500, planted, effect=0.9)
-        age = data.outcome.labels + np.random.default_rng(1).normal(size=(1, 200))
-        gains[planted] = held_out(data, Rivals(age)).added_value().set_index("metric").loc["auc"]
-    assert gains[0]["gain"] == pytest.approx(0, abs=0.03)
-    assert gains[6]["gain"] > 0.1
+    def gain(planted, seed):
+        data = gaussian(200, 500, planted, effect=0.9, seed=seed)
+        age = data.outcome.labels + np.random.default_rng(seed + 1).normal(size=(1, 200))
+        gains = held_out(data, Rivals(age)).added_value().set_index("metric")
+        assert gains.loc[["auc", "sensitivity"], ["low", "high"]].abs().max(axis=None) <= 1
+        return gains["gain"]["auc"]
+
+    # One cohort's gain strays by about 0.015.
+    assert np.mean([gain(0, seed) for seed in range(4)]) == pytest.approx(0, abs=0.03)
+    assert gain(6, 0) > 0.1
 
 
 def test_an_adjusted_screen_passes_over_genes_that_only_echo_a_covariate():

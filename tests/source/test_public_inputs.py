@@ -64,7 +64,10 @@ def test_values_and_classes(shared, name):
     expression, samples, label = shlex.split((folder / "cmd.txt").read_text())[3::2]
     source = Source(expression=folder / expression, samples=folder / samples)
     cohort = read_cohort(source, CohortSettings(label=label), Services())
-    found, expected = pd.DataFrame(cohort.values, cohort.genes.index), EXPECTED[name](folder)
+    found, expected = (
+        pd.DataFrame(cohort.values.astype(float), cohort.genes.index),
+        EXPECTED[name](folder),
+    )
     pd.testing.assert_frame_equal(
         found.set_axis(cohort.samples.index, axis="columns"),
         expected.astype(float),

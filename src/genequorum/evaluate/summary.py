@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from genequorum.evaluate.intervals import corrected_test, interval, lone_intervals, widened
+from genequorum.evaluate.intervals import LIMITS, corrected_test, interval, lone_intervals, widened
 from genequorum.evaluate.methods import CLINICAL, COMBINED, PANEL, Method, baseline, no_genes
 from genequorum.evaluate.predictions import Predictions
 from genequorum.outcome import Prediction
@@ -80,7 +80,9 @@ class Scores:
         gains = known(self.of(method, metric) - self.of(over, metric))
         if method == over or not len(gains):
             return np.nan, np.nan, np.nan, np.nan
-        return gains.mean(), *corrected_test(gains, self.per_repeat)
+        low, high, p_value = corrected_test(gains, self.per_repeat)
+        widest = np.ptp(LIMITS.get(metric, (0, 1)))
+        return gains.mean(), max(low, -widest), min(high, widest), p_value
 
     def scored(self) -> dict[Method, float]:
         """Each method's mean number of genes. An empty set has no score."""
