@@ -198,6 +198,6 @@ def test_a_panel_from_rna_seq_travels_to_an_array_of_another_study(shared, tmp_p
     scores = load_results(tmp_path / "results").validation.set_index(["procedure", "metric"])[
         "value"
     ]
-    assert len(scores) == 16
+    assert len(scores) == 2 * 8 + 2  # Only frozen probabilities have a Brier score and a slope.
     assert scores["frozen", "auc"] > 0.85
     assert scores["bridged", "balanced_accuracy"] > 0.75

@@ -82,5 +82,5 @@ def test_each_search_is_in_exactly_one_job(class_sizes, space, rounds):
 @pytest.mark.parametrize(("patients", "own"), [(15, set()), (300, {"ga+dt", "ga+svm"})])
 def test_cheap_cells_share_a_job_and_costly_ones_have_their_own(patients, own):
     recipe = Recipe(search={"selectors": ["ga"]})
-    jobs = Packing.of(recipe, Shape([patients] * 2, 20_000, 5, 3)).searches
+    jobs = Packing.of(recipe, Shape([patients] * 3, 20_000, 5, 3)).searches
     assert {name.partition(".")[0] for name in jobs} == {"shared", *own}

@@ -55,7 +55,7 @@ def load_pathways(
         blocks.append(matrix[kept])
         members = len(set().union(*library.sets.values()))
         note = (
-            f"{library.name}: {matched:,} of the {total:,} genes that passed the filter "
+            f"{library.name}: {matched:,} of the {total:,} distinct genes that passed the filter "
             f"({matched / total:.1%}) are among its {members:,} genes; {len(kept):,} of its "
             f"{len(sizes):,} sets hold {settings.min_size} to {settings.max_size} of them and "
             "were tested."

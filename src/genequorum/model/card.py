@@ -180,11 +180,9 @@ def equation_blocks(model: FrozenModel, equation: Equation, pseudocount: float) 
 
 
 def write_card(model: FrozenModel) -> list[str]:
-    sharing = "It holds no sample id and no individual's profile."
+    sharing = "This model holds no sample id and no individual's profile."
     if model.learner["kind"] != "linear":
-        sharing = (
-            "Its support vectors are individuals' values of the panel genes. Share it with care."
-        )
+        sharing = "This model holds individuals' values of the panel genes. Share it with care."
     question = " v ".join(model.classes) if model.outcome == "classes" else model.measures
     paragraphs = [
         f"{model.study}: {question}",

@@ -50,6 +50,7 @@ def search_seconds(search: Search, selector: str, fitness: str, shape: Shape) ->
     rates = EVALUATION.get(fitness, REFITTED_EVALUATION)
     terms = (1, seen * kept, seen**2, seen**2 * kept)
     scoring = sum(rate * term for rate, term in zip(rates, terms, strict=True))
+    scoring *= len(sizes) / 2 if fitness in ("svm", "dt") else 1
     moving = SELECTOR_STEP * (search.pool_size or shape.genes) * GENOME_STEPS.get(selector, 1)
     return search.evaluations * (scoring + moving)
 
