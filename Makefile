@@ -47,7 +47,7 @@ lint: install
 	$(BIN)/snakemake --lint
 
 luad: install
-	@echo "This downloads about 2.5 GB from the GDC, once, then computes for about 20 minutes on 2 cores."
+	@echo "This downloads about 2.5 GB from the GDC, once, then computes for about 8 minutes on 2 cores."
 	$(BIN)/snakemake --cores $(CORES) --config normalise='{engine: builtin}'
 
 bench: $(UV)

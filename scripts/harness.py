@@ -17,7 +17,7 @@ signal.signal(signal.SIGINT, signal.SIG_DFL)
 # Imports make many objects that live to the end. Sweeping them is a third of a short job.
 gc.set_threshold(200_000)
 # A job may book several cores to hold memory, but it works on one.
-os.environ |= {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+os.environ |= {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
 # A conda environment has the libraries but not the package: that is in a checkout's src/.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
 
