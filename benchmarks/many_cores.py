@@ -26,9 +26,10 @@ WAITS_FOR = {
     "summarise": ["evaluate"],  # and for every permutation test of its recipe
     "enrich": ["summarise"],
     "draw": ["summarise"],
-    "gather": ["enrich", "summarise", "describe_cohort"],
-    "workbook": ["gather"],
-    "report": ["gather", "draw"],
+    "gather_pathways": ["enrich"],
+    "gather": ["summarise", "describe_cohort"],
+    "workbook": ["gather", "gather_pathways"],
+    "report": ["gather", "gather_pathways", "draw"],
 }
 PRIORITIES = {
     "describe_cohort": 0,

@@ -10,7 +10,8 @@ from genequorum.layout import workflow_root
 from genequorum.results import layout
 from genequorum.study.loading import load_study
 from genequorum.workflow.checks import check_r, check_settings, settings_files
-from genequorum.workflow.folder import RESOLVED, claim, closing_words, guard_report, remove_scratch
+from genequorum.workflow.folder import RESOLVED, claim, closing_words, guard_report
+from genequorum.workflow.folder import remove_scratch, remove_unfinished
 from genequorum.workflow.ownership import adopt, make_room
 
 print_any_text()
@@ -34,6 +35,8 @@ config["services"] = STUDY.services.model_dump(mode="json")
 FLAGS = {word.partition("=")[0] for word in sys.argv}
 if "--report" in FLAGS:
     guard_report(STUDY.out)
+elif workflow.is_main_process and not workflow.output_settings.dryrun:
+    remove_unfinished(STUDY.out)
 
 TRAINING, EXTERNAL, QUESTION = STUDY.training(), STUDY.external(), STUDY.question
 GATHERED = [*layout.BY_COMPARISON, *["validation"] * bool(EXTERNAL)]

@@ -1,8 +1,10 @@
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
+from base64 import urlsafe_b64encode
 
 import numpy as np
 import pytest
@@ -73,11 +75,50 @@ def test_kills_and_interrupts_lose_nothing(tmp_path, reference):
     assert stamps(out)["normalise.log"] == finished["normalise.log"]
 
 
+def mark_unfinished(out, name):
+    mark = out / ".snakemake" / "incomplete" / urlsafe_b64encode(name.encode()).decode()
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.write_text('{"external_jobid": null}')
+    return mark
+
+
+def test_what_a_killed_job_left_half_written_is_made_again(tmp_path, reference):
+    study, out = write_study(tmp_path), tmp_path / "results"
+    unit, model = "work/recipes/panel/early_vs_late", "models/panel/early_vs_late.json"
+    genequorum("run", study)
+    (out / "report.html").unlink()
+    shutil.rmtree(out / "figures" / "recipes")
+    whole = (out / model).read_bytes()
+    (out / model).write_bytes(whole[:100])
+    (out / unit / "figures.scores" / "baselines.pdf").unlink()
+    marks = [mark_unfinished(out, name) for name in (model, f"{unit}/figures.scores")]
+    mark_unfinished(out, "work/../../samples.tsv")
+
+    before = stamps(out)
+    snakemake("--cores", 2, "--configfile", study)
+    assert (out / model).read_bytes() == whole
+    assert (out / "figures/recipes/panel/early_vs_late/baselines.pdf").exists()
+    assert headlines(out) == headlines(reference)
+    assert not {"search", "summarise"} & rules_run(out, before)
+    assert (tmp_path / "samples.tsv").exists() and not any(mark.exists() for mark in marks)
+
+    # A search that was killed after a change of settings, while the earlier results still stand.
+    mark_unfinished(out, f"{unit}/searches/shared.0.npz")
+    write_study(
+        tmp_path, recipes={"panel": TINY | {"search": TINY["search"] | {"evaluations": 77}}}
+    )
+    genequorum("run", study)
+    assert {"search", "summarise"} <= rules_run(out, before)
+
+
 def test_a_second_run_in_one_folder_is_refused(tmp_path):
     study = write_study(tmp_path)
     claim(tmp_path / "results")
+    (being_written := tmp_path / "results" / "metrics.tsv").touch()
+    mark_unfinished(tmp_path / "results", "metrics.tsv")
     assert "Another run is working" in genequorum("run", study, fails=True)
     assert "Another run is working" in snakemake("--cores", 1, "--configfile", study, fails=True)
+    assert being_written.exists()
 
 
 @pytest.mark.parametrize("name", ["report.html", "figures/mine.png", "study.yaml"])

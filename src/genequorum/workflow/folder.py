@@ -4,6 +4,7 @@ import atexit
 import filecmp
 import hashlib
 import shutil
+from base64 import urlsafe_b64decode
 from functools import cache
 from pathlib import Path
 
@@ -67,6 +68,29 @@ def remove_scratch(out: Path) -> None:
     pattern = SCRATCH + "[0-9a-f]" * 12 + ".*"
     for path in [*out.glob(pattern), *(p for name in OUTPUTS for p in (out / name).rglob(pattern))]:
         path.unlink(missing_ok=True)
+
+
+def remove_unfinished(out: Path) -> None:
+    """Delete the outputs of killed jobs, unless a run is still working on them.
+
+    Snakemake marks them, but overlooks the marks of every job that comes after a checkpoint.
+    """
+    folder = out / ".snakemake" / "incomplete"
+    if not is_occupied(folder):
+        return
+    try:
+        claim(out)
+    except InputError:
+        return
+    for mark in [path for path in folder.rglob("[!.]*") if path.is_file()]:
+        # A mark's name is its output's in base64, cut into folders that start with @ if long.
+        coded = "".join(part.removeprefix("@") for part in mark.relative_to(folder).parts)
+        name = Path(urlsafe_b64decode(coded).decode())
+        if name.parts[0] in OUTPUTS and ".." not in name.parts:
+            if (out / name).is_dir():
+                shutil.rmtree(out / name)
+            (out / name).unlink(missing_ok=True)
+        mark.unlink()
 
 
 def is_occupied(path: Path) -> bool:
