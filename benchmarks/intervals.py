@@ -12,7 +12,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from genequorum.classes.outcome import Classes
 from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.predictions import Entry, Fold, cross_validate
-from genequorum.evaluate.summary import metrics_table
+from genequorum.evaluate.summary import Scores
 from genequorum.model.split import run_split
 from genequorum.splits.folds import draw_folds
 from genequorum.splits.samples import Samples, Unseen
@@ -64,7 +64,7 @@ def covered(kind: str, seed: int) -> pd.Series:
         return [Entry(PANEL, choice.predict(fold.test), choice.panel)]
 
     folds = draw_folds(samples.outcome.strata, samples.groups, 5, 3, seed)
-    table = metrics_table(cross_validate(samples, folds, "median", predict)).set_index("metric")
+    table = Scores(cross_validate(samples, folds, "median", predict)).table().set_index("metric")
     delivered = run_split(samples, NONE, RECIPE, seed, 0)
     truth = new.outcome.metrics(delivered.predict(Unseen(new.values, new.cohorts)))
     return pd.Series(truth, dtype=float).between(table["low"], table["high"])[METRICS]

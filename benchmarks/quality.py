@@ -9,7 +9,7 @@ from cohorts import real_cases, simulated_cases
 from sklearn.utils.parallel import Parallel, delayed
 
 from genequorum.evaluate.estimates import Evaluation
-from genequorum.evaluate.summary import metrics_table
+from genequorum.evaluate.summary import Scores
 from genequorum.inference.stability import nogueira
 from genequorum.model.split import search_and_vote
 from genequorum.search.screen import settle
@@ -27,7 +27,7 @@ def measure(name: str, data: Samples, folds: np.ndarray) -> dict:
         for split, test in enumerate(fold_masks(folds), 1)
     ]
     evaluation = Evaluation(data, np.zeros(0, int), [[], *ballots], RECIPE, SEED)
-    table = metrics_table(evaluation.held_out(folds))
+    table = Scores(evaluation.held_out(folds)).table()
     in_folds = [own["genes"] for own in evaluation.chosen.values()]
     chosen = {model: [genes[model] for genes in in_folds] for model in in_folds[0]}
     aucs = table[table["metric"] == "auc"].set_index("model")

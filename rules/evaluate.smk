@@ -25,7 +25,7 @@ rule evaluate:
     params:
         tasks=lambda wildcards: packing(wildcards).estimates[int(wildcards.part)].tasks,
         scoring=settings(*Scoring.model_fields),
-        positive=lambda wildcards: recipe_of(wildcards).operating_point and plan()["positive"],
+        positive=positive_if_used,
         covariates=given(QUESTION.covariates),
         files=digest(
             lambda wildcards: gene_files(Genes(), recipe_of(wildcards).baselines.signatures)

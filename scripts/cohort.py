@@ -12,7 +12,7 @@ with job(snakemake):
         name: CohortEntry(**own) for name, own in snakemake.params.reading["entries"].items()
     }
     if external := entries.get(snakemake.wildcards.get("external")):
-        cohort = read_cohort(external.source, external.cohort, services)
+        cohort = read_cohort(external.source, external.cohort, services, external=True)
     else:
         cohort = read_training(entries, services)
     cohort.save(Path(snakemake.output[0]).parent)

@@ -1,6 +1,5 @@
 """Imported first by each script: finds the package, and logs failures."""
 
-import errno
 import gc
 import logging
 import os
@@ -21,7 +20,7 @@ os.environ |= {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", 
 # A conda environment has the libraries but not the package: that is in a checkout's src/.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "src"))
 
-from genequorum.errors import DISK_FULL, InputError, print_any_text
+from genequorum.errors import DISK_FULL, NO_ROOM, InputError, print_any_text
 from genequorum.workflow.kernel_cache import use_own_kernel_cache
 
 use_own_kernel_cache()
@@ -36,7 +35,7 @@ def job(snakemake: Any) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
             # The log is on the full disk too.
             sys.exit(DISK_FULL)
         cause = f"Error: {error}\n" if isinstance(error, InputError) else traceback.format_exc()

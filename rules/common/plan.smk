@@ -96,6 +96,11 @@ def settings(*names):
     return lambda wildcards: dump(recipe_of(wildcards), *names)
 
 
+def positive_if_used(wildcards):
+    recipe = recipe_of(wildcards)
+    return plan()["positive"] if recipe.operating_point or recipe.baselines.signatures else None
+
+
 def seed_of(wildcards):
     return derive_seed(STUDY.seed, wildcards["comparison"])
 

@@ -1,5 +1,6 @@
 """The one kind of error that is the user's to fix, and making sure that messages can be shown."""
 
+import errno
 import io
 import sys
 
@@ -8,6 +9,7 @@ class InputError(ValueError):
     """A problem in a file or setting. The message names the place and the remedy."""
 
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 DISK_FULL = "Error: the disk is full. Free some space, then run the same command to go on."
 
 

@@ -19,6 +19,8 @@ NOT_DETECTED = (
     r"|(< ?|below )?l?lo[dq]|bl?o?[dq]l?|oor ?<|< ?[\d.,]+|below (detection|range).*"
 )
 """In lower case, what instruments write for a value too small to measure."""
+ACCESSION = re.compile(r"(?:GSM|[SED]R[RX])\d{4,}")
+"""Unlike `S1`, these name one sample the world over."""
 
 PLAIN_NAMES = {
     "sample": "sample|sampleid|samplename|id|barcode|samplebarcode",
@@ -78,10 +80,14 @@ def spellings(texts: Iterable[str], key: Callable[[str], str] = name_key) -> dic
     return {key(text): text for text, _ in ranked}
 
 
+def letters(name: str) -> str:
+    """A name's letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def is_plain(name: str, *roles: str) -> bool:
     """Whether a column's name plainly says that it has one of these roles."""
-    letters = re.sub(r"[\W_]", "", name.casefold())
-    return any(re.fullmatch(PLAIN_NAMES[role], letters) for role in roles)
+    return any(re.fullmatch(PLAIN_NAMES[role], letters(name)) for role in roles)
 
 
 def is_row_number(name: str) -> bool:

@@ -13,6 +13,8 @@ SubsetLosses = Callable[[np.ndarray, Callable[[], np.ndarray]], Iterable[float]]
 """The loss of each row of masks. The second argument gives the masks that they came from."""
 Regression = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From a linear predictor to each sample's residual and the log likelihood's curvature there."""
+BRIDGING_SAMPLES, BRIDGING_DRAWS = 3, 50  # of each class, when an external cohort is scored
+NO_GENES = np.zeros(0, dtype=np.int64)
 STRATA = {"survival": ["censored", "event"], "value": ["low", "middle", "high"]}
 
 

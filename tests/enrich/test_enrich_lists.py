@@ -132,9 +132,8 @@ def test_libraries_by_name_translate_ids_and_are_fetched_once(enrich, server, se
     for name in ["Reactome", "wikipathways", "hallmark", "wikipathways"]:
         settings = Enrichment(gene_sets=name)
         fetch_all([Source(expression=tmp_path / "counts.tsv")], settings, services)
-        table = enrich_lists(
-            listing(ENSEMBL[:8]), GENES.assign(symbol=""), settings, services
-        ).table
+        unnamed = GENES.assign(symbol=ENSEMBL)  # as normalisation leaves them
+        table = enrich_lists(listing(ENSEMBL[:8]), unnamed, settings, services).table
         assert_frame_equal(table.drop(columns="library"), expected)
     assert len(server.log) == len(set(server.log))
 

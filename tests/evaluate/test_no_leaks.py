@@ -9,13 +9,13 @@ from genequorum.evaluate.estimates import Evaluation
 from genequorum.evaluate.methods import BORDA, Method
 from genequorum.evaluate.predictions import Predictions, save_predictions
 from genequorum.evaluate.rivals import Rivals
-from genequorum.evaluate.summary import metrics_table
+from genequorum.evaluate.summary import Scores
 from genequorum.protocols.frequent import frequent_variant
 from genequorum.search.selection import Selection
 
 
 def scores(predictions, metric="auc"):
-    table = metrics_table(predictions)
+    table = Scores(predictions).table()
     return table[table["metric"] == metric].set_index("model")["value"]
 
 
@@ -106,7 +106,7 @@ def test_folds_that_are_shared_among_jobs_add_up_to_the_whole(tmp_path):
         found = evaluation.held_out(folds, None, slice(part, None, 2))
         save_predictions(tmp_path / f"{part}.npz", {"held_out": found})
     parts = Predictions.load(tmp_path.iterdir(), data.outcome)["held_out"]
-    assert metrics_table(parts).equals(metrics_table(evaluation.held_out(folds)))
+    assert Scores(parts).table().equals(Scores(evaluation.held_out(folds)).table())
 
 
 def test_forced_genes_lead_every_panel_and_auto_stays_small():

@@ -17,7 +17,7 @@ from genequorum.evaluate.borda import borda
 from genequorum.evaluate.intervals import wilson
 from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.predictions import Predictions
-from genequorum.evaluate.summary import metrics_table
+from genequorum.evaluate.summary import Scores
 from genequorum.model.calibration import fit_slope
 from genequorum.model.fitting import RIDGE_C, fit_forest, fit_ridge, fit_svm
 from genequorum.model.learners import softmax
@@ -62,7 +62,7 @@ def test_folds_are_not_pooled_and_perfect_folds_keep_an_interval():
     chance = np.array([0.1, 0.2, 0.7, 0.8, 0.99, 0.99, 0.6, 0.9])
     scores, places = np.column_stack([1 - chance, chance])[None, None], np.arange(8)
     about = (np.array([3]), places, places, folds, classes_of(labels, 1))
-    table = metrics_table(Predictions([PANEL], scores, labels[None, None], *about))
+    table = Scores(Predictions([PANEL], scores, labels[None, None], *about)).table()
     table = table.set_index("metric")
     assert table["value"]["auc"] == table["value"]["accuracy"] == 1
     assert table["low"]["accuracy"] < 0.7

@@ -10,7 +10,7 @@ from known_truth import classes_of, evaluation_of, folds_of, gaussian, small_rec
 from sklearn.metrics import roc_auc_score
 
 from genequorum.evaluate.rivals import Rivals
-from genequorum.evaluate.summary import metrics_table
+from genequorum.evaluate.summary import Scores
 from genequorum.model.split import run_split
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.normalise.tmm import builtin_engine
@@ -122,9 +122,9 @@ def test_the_panel_and_its_baselines_reach_the_operating_point_on_held_out_sampl
     )
     outcome = classes_of(data.outcome.labels, 0).aiming_at(recipe.operating_point, 0)
     data, folds = replace(data, outcome=outcome), folds_of(data, 4)
-    table = metrics_table(
+    table = Scores(
         evaluation_of(data, folds, recipe).held_out(folds, Rivals(data.values[:2]))
-    )
+    ).table()
     reached = table[table["metric"] == aim].set_index("model")["value"]
     for model in ("panel", "t_test", "up_minus_down", "lasso", "random_panel", "clinical"):
         assert reached[model] == pytest.approx(0.9, abs=0.07), model

@@ -123,7 +123,7 @@ def test_a_failed_library_does_not_thin_the_rest():
 def test_frozen_counts_match_training_and_treat_each_sample_alone(depths):
     values = counts(depths=depths)
     result = run(values)
-    frozen = FrozenNormalisation.from_dict(json.loads(json.dumps(result.frozen.to_dict())))
+    frozen = FrozenNormalisation(**json.loads(json.dumps(result.frozen.to_dict())))
     values = rows(values, frozen.genes)
     together = frozen.apply(values)
     assert np.abs(together - result.matrix).max() < 0.1

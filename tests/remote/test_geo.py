@@ -12,6 +12,7 @@ from genequorum.source.annotation import annotate
 from genequorum.source.fetch import fetch_all
 from genequorum.source.geo.read import read_geo
 from genequorum.source.geo.soft import is_series_matrix
+from genequorum.source.read import read_source
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, GeoSource
 
@@ -51,7 +52,7 @@ def test_an_accession_is_downloaded_once_and_annotated(site, services):
     assert_frame_equal(dataset.values, A)
     assert list(dataset.genes["symbol"]) == ["EGFR", "EGFR", "TP53", "SNX3 /// NR2E1", ""]
     assert list(annotate(dataset, None, services).values.index) == ["007", "NA", "p4", "p5"]
-    assert len(annotate(dataset, None, services, collapse=False).values) == 5
+    assert len(annotate(dataset, None, services, "all").values) == 5
     site.log.clear()
     assert_frame_equal(load(services, series="GSE10072").values, A)
     assert site.log == []
@@ -151,6 +152,15 @@ def test_a_local_matrix_uses_the_network_only_on_request(site, services, tmp_pat
     assert site.log == []
     services = services.model_copy(update={"annotation": True})
     assert annotate(load(services, series=path), None, services).genes["symbol"]["007"] == "EGFR"
+
+
+def test_a_matrix_given_as_the_expression_file_gets_its_platform_too(site, services, tmp_path):
+    (tmp_path / "matrix.txt").write_bytes(geo.series_matrix("GSE10072", "GPL96", A))
+    geo.add_human_genes(site, [(7157, "TP53", "protein-coding", "")])
+    source = Source(expression=tmp_path / "matrix.txt")
+    services = services.model_copy(update={"annotation": True})
+    fetch_all([source], Enrichment(), services)
+    assert read_source(source, services).genes["symbol"]["007"] == "EGFR"
 
 
 @pytest.mark.parametrize(

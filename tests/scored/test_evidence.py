@@ -163,6 +163,7 @@ def test_samples_without_a_usable_outcome_are_listed():
     [
         (SURVIVAL, {"status": ["1", "2"] * 12}, "ambiguous.*--event-value"),
         (SURVIVAL | {"event": "censored"}, {"censored": ["1", "0"] * 12}, "ambiguous"),
+        (SURVIVAL | {"event": "alive"}, {"alive": ["yes", "no"] * 12}, "ambiguous"),
         (SURVIVAL, {"status": [*"1" * 4, *"0" * 20]}, "Too few events: 4 of the 24"),
         (SURVIVAL, {"status": "1", "time": ["3 years", *"9" * 23]}, "should hold numbers.*3 years"),
         ({"label": "os_event"}, {"os_event": ["1", "0"] * 12}, "--time time --event os_event"),

@@ -35,6 +35,7 @@ NAMES = ["GBP5", "DUSP3", "KLF2"]
         ),
         ("Gen;Weight\nGBP5;0,5\nDUSP3;0,25\nKLF2;-1\n", "weight", [0.5, 0.25, -1]),
         ("GBP5\t0.5\nDUSP3\t0.25\nKLF2\t-1\n", "weight", [0.5, 0.25, -1]),
+        ("id,gene,symbol,coef\n1,E1,GBP5,2\n2,DUSP3,NA,1\n3,KLF2,,-1\n", "weight", [2, 1, -1]),
         ("GBP5,up\nDUSP3,Up\nKLF2,down\n", "direction", [1, 1, -1]),
         ("direction,symbol\n+,GBP5\n+,DUSP3\n-,KLF2\n", "direction", [1, 1, -1]),
         ("up,down\nGBP5,KLF2\nDUSP3,\n", "direction", [1, 1, -1]),

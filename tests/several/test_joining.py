@@ -9,10 +9,11 @@ from known_truth import evaluation_of, small_recipe
 from loopback.geo import series_matrix
 from running import save_cohorts
 
-from genequorum.cohort.read import read_training
+from genequorum.cohort.read import read_cohort, read_training
 from genequorum.errors import InputError
 from genequorum.normalise.join import normalise_all
 from genequorum.outcomes.build import compare
+from genequorum.source.gene_ids import locate_genes
 from genequorum.splits.build import units_of, with_groups
 from genequorum.splits.samples import Unseen
 from genequorum.study.loading import validate_study
@@ -152,3 +153,37 @@ def test_half_of_a_cohort_can_be_shared_and_so_can_all_of_it(tmp_path):
     cohort = joined(tmp_path, cohorts=entries | {"copy": entries["more"]})[0]
     assert cohort.samples["cohort"].value_counts().to_dict() == {"seq": 40, "more": 40, "array": 20}
     assert cohort.dropped["cohort"].value_counts().to_dict() == {"copy": 40, "array": 20}
+
+
+def test_patients_with_ids_that_do_not_count_up_are_shared_however_many_they_are(tmp_path):
+    entries, ids = save_cohorts(tmp_path), [f"PT-{at * 37:04}" for at in range(40)]
+    for name in ("seq", "array"):
+        change(tmp_path / f"{name}_samples.tsv", lambda own: own.assign(patient=ids))
+    assert list(joined(tmp_path, cohorts=entries)[0].parts) == ["seq", "more"]
+
+
+def external(folder, entries, **cohort):
+    content = entries["seq"] | {"cohort": {"label": "group"} | cohort}
+    study = validate_study(content | {"validation": {"other": entries["array"]}}, folder, "study")
+    entry = study.external()["other"]
+    return read_cohort(entry.source, entry.cohort, study.services, external=True)
+
+
+@pytest.mark.parametrize("written", [{"case": "case"}, {"case": "ill"}, {"case": "worse"}])
+def test_an_external_cohort_merges_labels_as_the_study_does(tmp_path, written):
+    entries = save_cohorts(tmp_path)
+    change(tmp_path / "array_samples.tsv", lambda own: own.replace(written))
+    classes = {"well": ["control"], "ill": ["case", "worse"], "absent": ["other"]}
+    cohort = external(tmp_path, entries, classes=classes)
+    assert cohort.classes == ["well", "ill"] and len(cohort.samples) == 40
+
+
+def test_an_external_array_offers_the_models_own_probe_and_else_the_brightest(tmp_path):
+    entries, probes = save_cohorts(tmp_path), [f"{at}_at" for at in range(300)]
+    change(tmp_path / "array.tsv", lambda own: own.set_axis(probes).add([0, 5] * 150, axis=0))
+    symbols = pd.Series([f"G{at // 2}" for at in range(300)], probes, name="symbol")
+    symbols.rename_axis("probe").to_csv(tmp_path / "probes.csv")
+    entries["array"]["source"]["genes"] = "probes.csv"
+    genes = external(tmp_path, entries).genes
+    rows = locate_genes(["0_at", "ENSG1"], ["G0", "G0"], genes.index, genes["symbol"])
+    assert list(genes.index[rows]) == ["0_at", "1_at"]

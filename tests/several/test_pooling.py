@@ -152,3 +152,26 @@ def test_a_signature_with_weights_is_scored_as_given_and_a_bare_list_is_refitted
     assert scores.of(Method("signature", "wrong way"), "auc").tolist() == pytest.approx(each)
     assert np.mean(each) < 0.2
     assert scores.estimate(Method("signature", "list"), "auc")[0] > 0.8
+
+
+def test_a_high_signature_score_stands_for_the_positive_class_even_if_it_comes_first():
+    data = several(4)
+    data = replace(data, outcome=data.outcome.with_positive("a", None))
+    rivals = Rivals(None, {"up in a": (data.values[:4], np.array([-1.0, 1, -1, 1]))})
+    assert held_out(data, rivals).estimate(Method("signature", "up in a"), "auc")[0] > 0.8
+
+
+def test_a_blank_covariate_gets_the_median_even_if_a_whole_class_or_batch_lacks_it():
+    data = several()
+    for blank in (data.outcome.labels == 0, data.cohorts == 2):
+        filled = data.with_features(np.where(blank, np.nan, 60.0)[None])
+        assert filled.new_fills() == [60] and (filled.values == 60).all()
+
+
+def test_a_panel_can_be_larger_than_the_default_pool():
+    data = gaussian(40, 300)
+    quick = {"selectors": ["ga"], "fitness": ["nb"], "evaluations": 20}
+    assert (
+        PanelClassifier(150, **quick).fit(data.values.T, data.outcome.labels).get_support().sum()
+        == 150
+    )

@@ -102,7 +102,7 @@ def test_h5ad_brings_its_own_tables_and_prefers_counts(read):
     content = anndata.AnnData(
         np.log1p(VALUES.T.to_numpy()),
         obs=pd.DataFrame({"group": pd.Categorical(["a", None, "b", "b"])}, IDS),
-        var=pd.DataFrame({"gene_symbols": list("ABCDE")}, list(VALUES.index)),
+        var=pd.DataFrame({"gene_name": list("ABCDE"), "symbol": list("ABCDE")}, list(VALUES.index)),
         layers={"counts": csr_matrix(VALUES.T)},
     )
     dataset = read(content.write_h5ad, None, name="values.h5ad")
@@ -294,3 +294,25 @@ def test_any_quoted_text_comes_back(tmp_path_factory, rows, separator):
     pd.DataFrame(rows, columns=["id", "a", "b"]).to_csv(path, sep=separator, index=False, quoting=1)
     expected = [[" ".join(text.split()) for text in row] for row in rows]
     assert read_text_table(path).to_numpy().tolist() == expected
+
+
+def test_a_sample_that_was_commented_out_is_left_out(read):
+    dataset = read(
+        VALUES.set_axis([*"ABCD"], axis=1).to_csv(), "sample,group\nA,x\n#B,x\nC,y\nD,y\n"
+    )
+    assert list(dataset.values) == [*"ACD"]
+
+
+def test_a_patient_row_is_found_at_the_foot_of_a_table(read):
+    genes = pd.DataFrame(np.random.default_rng(0).poisson(90, (60, 4)), columns=IDS)
+    text = genes.rename(index="G{}".format).to_csv() + "group,a,b,a,b\npatient,1,1,2,2\n"
+    dataset = read(text, None, label="group")
+    assert list(dataset.samples["patient"]) == [*"1122"] and len(dataset.values) == 60
+
+
+@pytest.mark.parametrize("failed", [99, 999])
+def test_a_failed_well_is_not_averaged_with_a_good_one(read, failed):
+    wide = read(f"gene,A,B\nG1,25,26\nG1,{failed},28\nG2,20,21\nG3,22,23\n", None)
+    wells = [f"{s},G1,{ct}" for s, ct in zip("AABB", [25, failed, 26, 28], strict=True)]
+    long = read("\n".join(["Sample Name,Target Name,CT", *wells, "A,G2,20", "B,G2,21"]), None)
+    assert list(wide.values.loc["G1"]) == list(long.values.loc["G1"]) == [25, 27]

@@ -119,3 +119,8 @@ def test_the_conda_environments_list_the_packages_libraries(name):
     declared = project["dependencies"] + project["optional-dependencies"].get(name, [])
     listed = YAML().load(ROOT / "envs" / f"{name}.yaml")["dependencies"][-1]["pip"]
     assert listed == [line for line in declared if not line.startswith("snakemake")]
+
+
+def test_a_class_can_be_called_null(load):
+    study = load("source: {expression: x.tsv}\ncohort: {label: gene, classes: [WT, null]}")
+    assert study.cohort.classes == ["WT", "null"]

@@ -112,6 +112,11 @@ def test_another_platform_stops_until_six_labelled_samples_bridge_it(
     assert "within 0.80 standard deviations" in said
     calls = predict(ct.iloc[:, 6:], model=tmp_path / "qpcr.json")["prediction"]
     assert (calls == truth[6:].to_numpy()).mean() > 0.9
+    # The calibrated model knows its scale, and so what a failed well is, from Python too.
+    qpcr, one = load_model(tmp_path / "qpcr.json"), ct.iloc[:, [6]]
+    for axis in ("index", "columns"):
+        wells = pd.concat([one + 0.2, 0 * one + 99, one - 0.2], axis=axis)
+        pd.testing.assert_frame_equal(qpcr.predict(wells), qpcr.predict(one))
     assert "only a calibrated model" in genequorum(
         "calibrate", *arguments, reference / MODEL, fails=True
     )
@@ -130,6 +135,11 @@ def test_calibration_leaves_out_absent_genes_and_refuses_what_cannot_work(
     logs = np.log2(counts).iloc[2:]
     calibrate(logs.iloc[:, :8], "log2")
     assert load_model(tmp_path / "new.json").bridging.genes_left_out == counts.index[:2].tolist()
+    source = Source(
+        expression=tmp_path / "bridge.csv", samples=reference.parent / "new_samples.tsv"
+    )
+    calibrate_file(tmp_path / "new.json", source, "group", tmp_path / "again.json", "log2")
+    assert load_model(tmp_path / "again.json").bridging.genes_left_out == counts.index[:2].tolist()
     calls = predict(logs.iloc[:, 8:] + 7, model=tmp_path / "new.json")["prediction"]
     assert (calls == truth[8:].to_numpy()).mean() > 0.85
     with pytest.raises(InputError, match="wrong way round"):

@@ -80,3 +80,10 @@ def test_proteins_that_only_cases_have_make_the_panel_and_classify_new_samples(t
     assert set(read(tmp_path / "results" / "panels.tsv")["gene"]) >= set(values.index[:6])
     model = load_model(tmp_path / "results" / "models" / "panel" / "c0_vs_c1.json")
     assert model.predict(values.iloc[:, 40:])["prediction"].tolist() == ["c0", "c1"] * 10
+
+
+def test_the_roc_figure_of_three_classes_shows_what_the_genes_add(tmp_path):
+    counts = save(tmp_path, [0, 1, 2] * 12, effect=2, age=np.arange(40, 76))
+    run(tmp_path, counts, cohort={"label": "group", "covariates": ["age"]})
+    drawn = read(tmp_path / "results/figures/recipes/panel/all_classes/roc.tsv")
+    assert set(drawn["model"]) == {"panel", "panel+clinical", "clinical"}

@@ -189,3 +189,10 @@ def test_a_value_across_two_cohorts_is_predicted_in_a_third(value):
     calls = predict(tmp_path, "more.json", "more")
     assert r2_score(calls["dose"], calls["prediction"]) > 0.7
     assert (tmp_path / "results/figures/recipes/panel/value/predicted.png").exists()
+
+
+def test_several_cohorts_get_a_report_even_if_no_gene_has_enough_votes(tmp_path):
+    study = {"cohorts": save_cohorts(tmp_path), "cohort": {"label": "group"}}
+    study["recipes"] = {"panel": TINY | {"consensus": {"thresholds": [5]}}}
+    run(tmp_path, study)
+    assert "Signal, but no panel" in (tmp_path / "results" / "report.html").read_text()

@@ -32,7 +32,7 @@ def check_data(study: Study, cores: int | None) -> None:
     normalised = normalise_all(cohort, settings)
     samples = with_groups(cohort.samples, normalised.matrix, bool(study.question.patient))
     external = {
-        name: read_cohort(own.source, own.cohort, study.services).genes
+        name: read_cohort(own.source, own.cohort, study.services, external=True).genes
         for name, own in study.external().items()
     }
     plan = make_plan(study, cohort, samples, normalised.genes, external)

@@ -1,7 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that the others start fast."""
 
 import atexit
-import errno
 import gc
 import os
 import sys
@@ -12,7 +11,7 @@ from typing import Annotated
 import typer
 
 from genequorum.cli.flags import Request, study_command
-from genequorum.errors import DISK_FULL, InputError, print_any_text
+from genequorum.errors import DISK_FULL, NO_ROOM, InputError, print_any_text
 
 app = typer.Typer(
     help="From an expression cohort to a small gene panel, with held-out scores.",
@@ -149,7 +148,7 @@ def main() -> None:
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        if error.errno == errno.ENOSPC:
+        if error.errno in NO_ROOM:
             sys.exit(DISK_FULL)
         sys.exit(
             f"Error: {error.filename or 'a file could not be used'}: {error.strerror or error}"

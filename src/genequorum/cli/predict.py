@@ -38,8 +38,8 @@ def read_new(model: FrozenModel, source: Source, scale: str | None) -> NewSample
     # A format that states the model's own scale needs no judging from its values.
     if not scale and dataset.provenance.get("scale", [None])[0] == model.scale:
         scale = model.scale
-    symbols = dataset.genes["symbol"]
-    return NewSamples.of(dataset.values, symbols, scale, str(source.expression), dataset.undetected)
+    symbols, origin = dataset.genes["symbol"], str(source.expression)
+    return NewSamples.of(dataset.values, symbols, scale, origin, dataset.undetected, model.scale)
 
 
 def sample_table(source: Source, new: NewSamples, used: list[str]) -> pd.DataFrame | None:

@@ -26,7 +26,9 @@ ONE_CLASS = (
 )
 
 
-def build_cohort(dataset: Dataset, settings: CohortSettings, one_of_many: bool = False) -> Cohort:
+def build_cohort(
+    dataset: Dataset, settings: CohortSettings, one_of_many: bool = False, external: bool = False
+) -> Cohort:
     """Samples are sorted by id, so the order of the user's rows and columns changes nothing."""
     where = dataset.provenance.get("samples_from", "the sample table")
     notes, dropped = list(dataset.notes), dict(dataset.dropped)
@@ -45,7 +47,9 @@ def build_cohort(dataset: Dataset, settings: CohortSettings, one_of_many: bool =
         if not settings.classes:
             check_label(table, label, where)
         named = f"column {label!r} of {where}"
-        classes, order, said = assign_classes(table[label], settings.classes, named, one_of_many)
+        classes, order, said = assign_classes(
+            table[label], settings.classes, named, one_of_many or external
+        )
         outcomes, notes = classes.to_frame("class"), notes + said
         table = without(table.loc[classes == "", label].map(lambda cell: no_class(cell, label)))
     else:

@@ -18,17 +18,17 @@ def match_class(name: str, classes: Sequence[str]) -> str:
 
 
 def assign_classes(
-    labels: pd.Series, wanted: Wanted | None, where: str, one_of_many: bool = False
+    labels: pd.Series, wanted: Wanted | None, where: str, may_lack: bool = False
 ) -> tuple[pd.Series, list[str], list[str]]:
     """Each sample's class (blank if none), the classes in order, and notes.
 
-    A cohort that is `one_of_many` may lack some of the wanted classes.
+    With `may_lack`, the labels need not hold every one of three or more wanted classes.
     """
     key_of = label_key(labels)
     written, keys = spellings(labels, key_of), labels.map(key_of)
     notes: list[str] = []
     if wanted:
-        class_of = merged_labels(wanted, written, key_of, where, notes, one_of_many)
+        class_of = merged_labels(wanted, written, key_of, where, notes, may_lack)
         order = list(dict.fromkeys(class_of.values()))
     else:
         class_of = {key: written[key] for key in written.keys() - no_value(written)}
@@ -67,7 +67,7 @@ def merged_labels(
         present = [member for member in members if key(member) in written]
         if not present and not (may_lack and len(groups) > 2):
             require_name(members[0], choices, f"No sample has the label {members[0]!r} in {where}.")
-        if absent := [member for member in members if member not in present]:
+        if absent := [member for member in members if member not in [*present, name]]:
             notes.append(f"No sample has the label {listed(absent, 10)} of class {name!r}.")
         for member in present:
             if class_of.setdefault(key(member), name) != name:

@@ -16,6 +16,7 @@ from genequorum.study.data import CohortSettings
 FEWEST_EVENTS = FEWEST_VALUES = 10
 EVENT = r"1(:.*)?|t(rue)?|y(es)?|dead|deceased|died|death|event|relapsed?|recurred.*|progressed"
 CENSORED = r"0(:.*)?|f(alse)?|no?|alive|living|censored|noevent|diseasefree"
+YES_OR_NO = r"[01]|t(rue)?|f(alse)?|y(es)?|no?"
 ENDPOINT = r"(os|dfs|pfs|rfs|dss|pfi|dfi|dmfs|efs)"
 EVENT_COLUMN = rf".*(event|status|censor|dea(d|th)|deceased|died|fustat).*|{ENDPOINT}"
 TIME_COLUMN = r".*(time|days|months|years|follow|surv).*"
@@ -39,8 +40,10 @@ def read_events(cells: pd.Series, wanted: list[str], where: str) -> pd.Series:
                 value, written, f"No sample has {value!r} in column {cells.name!r} of {where}."
             )
         return cells.map(name_key).isin([*map(name_key, wanted)]).astype(float).mask(blank)
-    # In a column called `censored`, 1 means an event for some authors and none for others.
-    inverted = "censor" in str(cells.name).lower() and all(len(text) < 6 for text in written)
+    # In a column called `censored` or `alive`, 1 means an event for some authors only.
+    inverted = re.search("censor|alive|living|survived", str(cells.name).lower()) and all(
+        re.fullmatch(YES_OR_NO, name_key(text)) for text in written
+    )
     if inverted or (events.isna() & ~blank).any():
         raise InputError(
             f"Column {cells.name!r} of {where} holds {listed(written, 8)}, and which of "

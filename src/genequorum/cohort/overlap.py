@@ -5,12 +5,11 @@ import pandas as pd
 
 from genequorum.cohort.cohort import Cohort
 from genequorum.copies import identical
-from genequorum.names import name_key
+from genequorum.names import ACCESSION, name_key
 from genequorum.source.barcodes import barcodes_of
 from genequorum.source.gene_ids import locate_genes
 from genequorum.source.scale import MANY_FEATURES, detect_scale
 
-ACCESSION = r"GSM\d+|[SED]RR\d+"  # unlike `S1`, these name one sample the world over
 MOSTLY = 0.8
 COMPARED_GENES = 2000
 SAME_PROFILE, CLEAR_GAP = 0.7, 0.25  # a correlation, and its lead over the next best
@@ -51,7 +50,9 @@ def shared_patients(*tables: pd.DataFrame) -> pd.Index:
     )
     common = first.index.intersection(second.index)
     # Two studies that each count from 1 share nearly all their ids, and none of their patients.
-    if len(common) >= MOSTLY * min(len(first), len(second)):
+    numbers = np.unique(common.str.extract(r"(\d{1,15})\D*$")[0].dropna().astype(int))
+    counted = len(numbers) < 2 or np.median(np.diff(numbers)) <= 1
+    if counted and len(common) >= MOSTLY * min(len(first), len(second)):
         return common[:0]
     declared = all((own["patient"] != own.index).mean() > 0.5 for own in tables)
     agreeing = (first[common] == second[common]).mean() >= MOSTLY

@@ -6,6 +6,7 @@ from genequorum.cohort.build import build_cohort
 from genequorum.cohort.cohort import Cohort
 from genequorum.cohort.join import by_series, join_cohorts
 from genequorum.errors import InputError
+from genequorum.source.annotation import Probes
 from genequorum.source.read import read_source
 from genequorum.study.data import CohortSettings, Source
 from genequorum.study.remote import Services
@@ -13,11 +14,16 @@ from genequorum.study.schema import CohortEntry
 
 
 def read_cohort(
-    source: Source, settings: CohortSettings, services: Services, one_of_many: bool = False
+    source: Source,
+    settings: CohortSettings,
+    services: Services,
+    one_of_many: bool = False,
+    external: bool = False,
 ) -> Cohort:
     label, *reserved = settings.reserved_columns()
-    dataset = read_source(source, services, label=label, reserved=reserved)
-    return build_cohort(dataset, settings, one_of_many)
+    probes: Probes = "best_first" if external else "best"
+    dataset = read_source(source, services, label=label, reserved=reserved, probes=probes)
+    return build_cohort(dataset, settings, one_of_many, external)
 
 
 def read_training(entries: Mapping[str, CohortEntry], services: Services) -> Cohort:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from genequorum.errors import InputError
 from genequorum.layout import workflow_root
+from genequorum.names import letters
 from genequorum.source.downloads import Cache
 from genequorum.source.gene_tables import read_gene_table
 from genequorum.source.libraries import cached_library
@@ -75,7 +76,7 @@ def plain_name(pathway: str) -> str:
     """A name without case, punctuation or a trailing accession, all of which vary by release."""
     pathway = re.sub(r"\(?\b(WP\d+|R-HSA-\d+|GO:\d+)\)?\s*$", "", pathway)
     pathway = re.sub(r"^(REACTOME|WP|GOBP|KEGG)_", "", pathway)
-    return re.sub(r"[\W_]+", "", pathway.casefold())
+    return letters(pathway)
 
 
 def pathways_of_interest(settings: Enrichment) -> set[str]:

@@ -30,7 +30,7 @@ class Background:
 def background_of(genes: pd.DataFrame, settings: Enrichment, services: Services) -> Background:
     rows = pd.Index(genes["gene"].astype(str))
     symbols = pd.Series(genes["symbol"].fillna("").to_numpy(), index=rows)
-    has_symbols = symbols.ne("").any()
+    has_symbols = (symbols.ne("") & symbols.ne(rows.to_series())).any()  # an id stands in for none
     # Numbered probes are thinned to one for each symbol, and then look more like Entrez ids.
     kind = ids.kind_of(rows, spread=5) if has_symbols else ids.kind_of(rows)
     translate = kind in (ids.HUMAN, ids.ENTREZ) and not has_symbols

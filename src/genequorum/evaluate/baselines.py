@@ -47,7 +47,7 @@ def strongest(size: int, training: Samples) -> Fitted:
 
 def up_minus_down(size: int, training: Samples) -> Fitted:
     """The mean of the genes that rise most surely, less the mean of those that fall."""
-    (statistic,) = training.outcome.screen(training.compared)
+    statistic = next(training.outcome.screen(training.compared), np.zeros(len(training.values)))
     order = np.flatnonzero(training.eligible)[np.argsort(statistic[training.eligible])]
     down, up = order[: size // 2], order[size // 2 :][::-1][: size - size // 2]
     sizes = [len(up), len(down)]
@@ -89,13 +89,13 @@ def random_search(fold: Fold, search: Search, size: int, seed: int) -> np.ndarra
     return screen(fold.training).panel(size, ballot.pool[:0], ballot.pool, ballot.votes())
 
 
-def apparent_baselines(fold: Fold, top: np.ndarray | None) -> list[Entry]:
+def apparent_baselines(fold: Fold, top: np.ndarray | None, seed: int | None) -> list[Entry]:
     """Like the panel in this estimate, the `top` genes were chosen on all samples."""
     kind = fold.training.outcome.kind
     entries = [fold.guess(no_genes(kind))]
     if top is not None:
         ordinary = replace(fold, training=fold.training.with_shared(False))
-        entries.append(score_with(ordinary, top_genes(kind), partial(ridge_on, top), None))
+        entries.append(score_with(ordinary, top_genes(kind), partial(ridge_on, top), seed))
     return entries
 
 

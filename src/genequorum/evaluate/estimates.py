@@ -108,6 +108,6 @@ class Evaluation:
             panel = fold.training.of_genes(choice.panel)
             model = fit_model(panel, settings.final, choice.tuning, choice.seed)
             entries = self.entries(fold, choice, model, ALL_SAMPLES)
-            return entries + apparent_baselines(fold, strongest)
+            return entries + apparent_baselines(fold, strongest, calibration_seed(choice, settings))
 
         return cross_validate(scored, folds, settings.impute, predict, part)

@@ -18,7 +18,7 @@ from genequorum.model.frozen import FrozenModel
 from genequorum.model.inputs import ForeignInputError, NewSamples, model_values
 from genequorum.model.predict import call_samples
 from genequorum.normalise.scale import choose_scale
-from genequorum.outcome import Outcome, Prediction
+from genequorum.outcome import BRIDGING_DRAWS, BRIDGING_SAMPLES, Outcome, Prediction
 from genequorum.outcomes.build import outcome_of
 from genequorum.seeds import stream
 from genequorum.study.data import NormaliseSettings
@@ -27,8 +27,6 @@ COLUMNS = (
     "cohort metric value low high samples majority_rate "
     "genes_found genes_missing shared_samples_left_out alignment procedure"
 )
-BRIDGING_SAMPLES = 3  # of each class
-DRAWS = 50
 
 
 @dataclass(frozen=True)
@@ -147,7 +145,7 @@ class ExternalTest:
             return own.rows("bridged", words, own.outcome.metrics(prediction), prediction)
         labels, patients = own.outcome.strata, own.samples["patient"].to_numpy()
         rng, classes = stream(self.seed, "bridging", self.name), range(len(model.classes))
-        for _ in range(DRAWS):
+        for _ in range(BRIDGING_DRAWS):
             by_class = (rng.permutation(np.flatnonzero(labels == label)) for label in classes)
             drawn = np.concatenate([members[:BRIDGING_SAMPLES] for members in by_class])
             rest = np.flatnonzero(~np.isin(patients, patients[drawn]))

@@ -21,9 +21,6 @@ class Method(NamedTuple):
         name = f"{prefix}:" * bool(prefix) + self.method + str(self.min_votes or "")
         return name + f"+{self.classifier}" * bool(self.classifier)
 
-    def columns(self) -> dict[str, str | int]:
-        return self._asdict()
-
 
 PANEL = Method("panel", "panel")
 BORDA = Method("fusion", "borda")

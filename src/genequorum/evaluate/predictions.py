@@ -9,13 +9,12 @@ import numpy as np
 
 from genequorum.artifacts import FilePath, read_arrays, write_arrays
 from genequorum.evaluate.methods import RAW, Method
-from genequorum.outcome import Outcome, Prediction
+from genequorum.outcome import NO_GENES, Outcome, Prediction
 from genequorum.splits.folds import fold_masks
 from genequorum.splits.samples import Samples, Unseen
 
 BY_FOLD = ("scores", "decisions", "sizes")
 WHOLE = slice(None)
-NO_GENES = np.zeros(0, dtype=np.int64)
 
 
 class Entry(NamedTuple):

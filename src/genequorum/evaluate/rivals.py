@@ -8,10 +8,11 @@ import numpy as np
 
 from genequorum.evaluate.baselines import on_genes, score_with, weighted_sum
 from genequorum.evaluate.methods import CLINICAL, COMBINED, Method
-from genequorum.evaluate.predictions import NO_GENES, Entry, Fold
+from genequorum.evaluate.predictions import Entry, Fold
 from genequorum.model.clinical import fit_clinical
 from genequorum.model.model import with_covariates
 from genequorum.model.split import Choice
+from genequorum.outcome import NO_GENES
 from genequorum.splits.samples import Unseen
 
 
@@ -46,12 +47,14 @@ def clinical(fold: Fold, choice: Choice, covariates: np.ndarray) -> list[Entry]:
 def signature(
     fold: Fold, name: str, values: np.ndarray, weights: np.ndarray | None, seed: int | None
 ) -> Entry:
-    training = fold.training.with_features(values[:, fold.training.origins])
+    training = fold.training.with_features(values[:, fold.training.origins], are_genes=True)
     own = replace(fold, training=training, test=Unseen(values[:, fold.places], fold.test.cohorts))
     method, genes = Method("signature", name), np.arange(len(values))
     if weights is None:
         return on_genes(own, method, genes, seed)
     if training.outcome.targets.shape[1] <= 2:
+        # A high score stands for the positive class, which may be the first.
+        weights = -weights if getattr(training.outcome, "positive", None) == 0 else weights
         return score_with(own, method, partial(weighted_sum, genes, weights), seed)
     # One score cannot name several classes, so a ridge learns where each lies along it.
     summed = weights[None] @ training.complete(values)

@@ -148,7 +148,3 @@ class Scores:
 
 def known(values: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
-
-
-def metrics_table(predictions: Predictions) -> pd.DataFrame:
-    return Scores(predictions).table()

@@ -3,6 +3,8 @@
 Only each gene's level is learnt anew. A few samples cannot improve on the weights.
 """
 
+from typing import cast
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -16,6 +18,7 @@ from genequorum.model.transform import PSEUDOCOUNT, SelfNormalising
 from genequorum.names import listed
 from genequorum.normalise.frozen import FrozenNormalisation
 from genequorum.ranks import rank_pairs
+from genequorum.source.scale import Scale
 
 FEWEST_SAMPLES = 2  # of each class
 FEWEST_UNLABELLED = 10  # for survival or a value, whose outcomes calibration does not read
@@ -40,7 +43,7 @@ def for_input(frozen: FrozenModel, new: NewSamples) -> FrozenModel:
     elif (scale := scale.replace("log2", "as_is")) != frozen.scale:
         if scale == "counts":
             raise InputError("This model is not self-normalising. Give CPM, with --scale linear.")
-        plain = FrozenNormalisation.from_dict({"scale": scale, "genes": frozen.ids})
+        plain = FrozenNormalisation(cast(Scale, scale), frozen.ids)
         changes |= {"normalisation": plain, "normalisation_symbols": frozen.symbols}
     return frozen.model_copy(update=changes)
 
@@ -117,7 +120,8 @@ def bridge(frozen: FrozenModel, new: NewSamples, labels: np.ndarray) -> FrozenMo
     )
     record = Bridging(
         samples=dict(zip(names, counts.tolist(), strict=True)),
-        genes_left_out=[name for name in frozen.symbols if name not in moved.symbols],
+        genes_left_out=(frozen.bridging.genes_left_out if frozen.bridging else [])
+        + [name for name in frozen.symbols if name not in moved.symbols],
         **sure,
     )
     moved = moved.model_copy(

@@ -87,6 +87,8 @@ def r_code(frozen: FrozenModel, equation: Equation, pseudocount: float) -> list[
         "  x <- as.numeric(if (is.null(names(x))) x else x[genes])",
         "  amounts <- switch(scale, counts = , linear = pmax(x, 0), log2 = 2^x, ct = 2^-x)",
         f"  logs <- log2(amounts + {pseudocount} * mean(amounts))",
+        *['  if (any(is.infinite(logs))) stop("A gene is zero: use genequorum predict.")']
+        * (not pseudocount),
         *ending[frozen.outcome],
         "}",
     ]

@@ -96,7 +96,7 @@ def fit_learner(
     chosen: Mapping[str, float],
     seed: int,
 ) -> Learner:
-    if model == "ridge" or not samples.shape[1] or len(np.unique(labels)) < n_classes:
+    if model == "ridge" or len(np.unique(labels)) < n_classes:
         return fit_ridge(samples, labels, n_classes, chosen["penalty"])
     svm = fit_svm(samples, labels, chosen["cost"], chosen["width"])
     if model == "svm":

@@ -264,7 +264,11 @@ class FrozenModel(Record):
         if table.columns.astype(str).isin(names).sum() > table.index.astype(str).isin(names).sum():
             table = table.T
         table = table.rename(index=str, columns=str).astype(float)
-        new = NewSamples.of(table, pd.Series("", table.index), scale, "The table")
+        if not table.index.is_unique:
+            from genequorum.source.local.gene_ids import one_row_per_gene  # loads the file readers
+
+            table = one_row_per_gene(table, Path("the table"), [])
+        new = NewSamples.of(table, pd.Series("", table.index), scale, "The table", None, self.scale)
         if samples is not None:
             samples = (
                 samples.rename(index=str, columns=str)

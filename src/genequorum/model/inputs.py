@@ -11,7 +11,13 @@ import pandas as pd
 from genequorum.errors import InputError
 from genequorum.names import listed
 from genequorum.source.gene_ids import locate_genes
-from genequorum.source.scale import LARGEST_LOG, MANY_FEATURES, USUAL_LOG, detect_scale
+from genequorum.source.scale import (
+    FAILED_WELLS,
+    LARGEST_LOG,
+    MANY_FEATURES,
+    USUAL_LOG,
+    detect_scale,
+)
 
 if TYPE_CHECKING:
     from genequorum.model.frozen import FrozenModel
@@ -26,7 +32,6 @@ SCALES = {
 UNLOGGED = ("counts", "linear")
 SMALLEST_SHARE_OF_GENES = 0.5
 FAILED_LIBRARY = 1 / 200  # of the training libraries' mean size
-FAILED_WELL = 99  # instruments write 99 or 999 for a reaction that never crossed the threshold
 
 
 class ForeignInputError(InputError):
@@ -51,15 +56,18 @@ class NewSamples:
         scale: str | None,
         origin: str,
         undetected: pd.DataFrame | None = None,
+        expected: str | None = None,
     ) -> Self:
-        """Columns that share a name are technical replicates, and are averaged."""
+        """Columns of one name are averaged, as replicates. The model's scale is `expected`."""
         if scale not in (None, *SCALES):
             raise InputError(f"The scale is one of counts, linear, log2 and ct, not {scale!r}.")
         absent = (
             pd.DataFrame(False, values.index, values.columns) if undetected is None else undetected
         )
         if scale == "ct":
-            absent = absent | (values >= FAILED_WELL)
+            absent = absent | (values >= min(FAILED_WELLS))
+        elif not scale and expected == "ct":  # other large values must still show a wrong scale
+            absent = absent | values.isin(FAILED_WELLS)
         values = values.mask(absent.to_numpy()) if absent.any(axis=None) else values
         if not values.columns.is_unique:
             values, absent = (

@@ -54,6 +54,10 @@ def search_and_vote(
     return hold_vote(list(selections), round_share, pool)
 
 
+def panel_seed(seed: int, split: int) -> int:
+    return derive_seed(seed, "panel", split)
+
+
 def run_split(
     training: Samples,
     forced: np.ndarray,
@@ -70,7 +74,7 @@ def run_split(
     )
     if not consensus.allows_contrast:
         training = training.with_shared(False)
-    among, votes, seed = ballot.pool, ballot.votes(), derive_seed(seed, "panel", split)
+    among, votes, seed = ballot.pool, ballot.votes(), panel_seed(seed, split)
     wanted = SIZES[bool(training.units.shared) :] if consensus.size == "auto" else (consensus.size,)
     if consensus.thresholds:
         among, votes = (own[votes >= consensus.thresholds[0]] for own in (among, votes))

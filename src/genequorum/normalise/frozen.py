@@ -8,7 +8,7 @@ import numpy as np
 from genequorum.errors import InputError
 from genequorum.normalise.depth import thin
 from genequorum.normalise.tmm import PRIOR_COUNT, log_cpm, raw_factor
-from genequorum.source.scale import Scale
+from genequorum.source.scale import FAILED_WELLS, Scale
 
 CALIBRATION_SAMPLES = 200
 
@@ -52,8 +52,10 @@ class FrozenNormalisation:
     def apply(self, values: np.ndarray) -> np.ndarray:
         """Normalise `genes` x samples, each sample by itself. NaN (an absent gene) stays NaN."""
         values = np.asarray(values, float)
-        if self.scale in ("as_is", "ct"):
-            return -values if self.scale == "ct" else values
+        if self.scale == "as_is":
+            return values
+        if self.scale == "ct":
+            return np.where(values >= min(FAILED_WELLS), np.nan, -values)
         if self.scale == "linear":
             return np.log2(np.maximum(values, 0) + self.offset)
         if (values < 0).any():
@@ -78,7 +80,3 @@ class FrozenNormalisation:
 
     def to_dict(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    @classmethod
-    def from_dict(cls, content: dict[str, Any]) -> Self:
-        return cls(**content)

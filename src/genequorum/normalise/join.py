@@ -84,10 +84,10 @@ def normalise_all(cohort: Cohort, settings: Mapping[str, NormaliseSettings]) -> 
         "notes": notes,
         "cohorts": records,
     }
-    genes = genes.assign(gene=genes["symbol"], measured_by="").reset_index(drop=True)
+    genes = genes.assign(gene=genes["symbol"]).reset_index(drop=True)
     return Normalised(
         np.hstack(blocks, dtype=np.float32),
-        genes[["gene", "symbol", "gene_type", "measured_by"]],
+        genes[["gene", "symbol", "gene_type"]],
         pd.concat(samples).set_axis(cohort.samples.index),
         summary,
         FrozenNormalisation("as_is", genes["gene"].tolist()),

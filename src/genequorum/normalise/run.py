@@ -31,7 +31,7 @@ class Normalised:
     matrix: np.ndarray
     """Genes x samples, float32, in the cohort's sample order. NaN where missing."""
     genes: pd.DataFrame
-    """`gene symbol gene_type measured_by`, a row for each row of the matrix."""
+    """`gene symbol gene_type`, a row for each row of the matrix."""
     samples: pd.DataFrame
     """Indexed by sample id: `library_size factor q1 median q3`."""
     summary: dict[str, Any]
@@ -91,7 +91,7 @@ def normalise(cohort: Cohort, settings: NormaliseSettings) -> Normalised:
         for sample in matrix.T[rows].copy()
     ]
     genes = cohort.genes.loc[kept_ids]
-    genes = genes.reindex(columns=["symbol", "gene_type", "measured_by"], fill_value="")
+    genes = genes.reindex(columns=["symbol", "gene_type"], fill_value="")
     genes = genes.rename_axis("gene").reset_index()
     genes["symbol"] = genes["symbol"].where(genes["symbol"] != "", genes["gene"])
     summary = {

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from genequorum.normalise.filters import MIN_COUNT, samples_needed
+from genequorum.outcome import BRIDGING_DRAWS, BRIDGING_SAMPLES
 from genequorum.report.names import counted, listed
 from genequorum.report.sources import source_name
 from genequorum.results.layout import ANALYSED, IN_CLASS, READ
@@ -55,7 +56,8 @@ def cohort_text(study: Study, tables: Results) -> str:
     for flow, recipes in flows.items():
         text += f" In recipe {listed(recipes)}, of" if len(flows) > 1 else " Of"
         text += f" {flow}."
-    return text + " A patient's samples, and any copies or look-alikes, shared a held-out fold."
+    together = " A patient's samples, and any copies or look-alikes, shared a held-out fold."
+    return text + together * any(own.frozen for own in tables.comparisons)
 
 
 def scale_text(record: Mapping[str, Any]) -> str:
@@ -128,10 +130,15 @@ def external_text(study: Study, tables: Results) -> str:
         own = flows[flows["cohort"] == name].drop_duplicates(["step", "class"])
         tested = name in set(tables.validation["cohort"])
         text += f"Of {flow_text(own)}. " if tested else "It could test no model. "
+    if tables.validation.empty:
+        return text.rstrip()
     limited = any(own.genes.measured_in for own in study.recipes.values())
     bridge = "on all of the cohort's samples, without their outcomes"
     if study.question.label:
-        bridge = "on 3 labelled samples of each class, as the mean of 50 draws tested on the others"
+        bridge = (
+            f"on {BRIDGING_SAMPLES} labelled samples of each class, as the mean of "
+            f"{BRIDGING_DRAWS} draws tested on the others"
+        )
     return text + (
         f"{'Apart from limiting the candidate genes, e' if limited else 'E'}xternal cohorts took "
         "no part in training, and patients that they share with it were left out. Each frozen "

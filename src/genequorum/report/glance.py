@@ -6,7 +6,7 @@ import pandas as pd
 
 from genequorum.inference.wording import WORDING
 from genequorum.report.names import counted, listed, metric_name, model_names, with_interval
-from genequorum.report.pathway_views import enriched
+from genequorum.report.pathway_views import distinct, enriched
 from genequorum.report.views import in_training_cohorts
 from genequorum.results.load import ComparisonResults as Result
 from genequorum.study.schema import Study
@@ -32,6 +32,8 @@ def grade(result: Result) -> tuple[str, str]:
     """A style and a label. Signal alone does not make a panel of use."""
     if result.verdict["verdict"] != "signal":
         return "none", "No signal"
+    if result.table("panels").empty:
+        return "none", "Signal, but no panel"
     if (score := result.score("panel")) is None:
         return "weak", "Signal, panel untested"
     if not result.supported:
@@ -60,10 +62,9 @@ def shares_text(shares: pd.Series) -> str:
 
 def achievement(result: Result) -> str:
     if result.kind == "classes":
-        return f"finds {shares_text(shares)}" if len(shares := found(result)) else "has no genes"
+        return f"finds {shares_text(found(result))}"
     score = result.score("panel", "r2" if result.kind == "value" else "", result.estimates[0])
-    if score is None:
-        return "has no genes"
+    assert score is not None
     if result.kind == "survival":
         return f"tells which of two patients has the event first {score['value']:.0%} of the time"
     share = f"{score['value']:.0%}" if score["value"] > 0 else "none"
@@ -85,10 +86,10 @@ def standing(result: Result) -> str:
 
 
 def usefulness(result: Result) -> str:
+    if result.table("panels").empty or result.score("panel", "", result.estimates[0]) is None:
+        return "No gene got enough votes, so there is no panel to score."
     if result.score("panel") is not None:
         return f"The panel {achievement(result)}, {standing(result)}."
-    if result.score("panel", estimate=result.estimates[0]) is None:
-        return "No gene got enough votes, so there is no panel to score."
     return (
         f"On the samples that chose its genes the panel {achievement(result)}, which is "
         "optimistic: it was tested neither on new patients nor fairly against simple methods."
@@ -97,17 +98,19 @@ def usefulness(result: Result) -> str:
 
 def external(result: Result) -> Iterator[str]:
     for cohort, own in result.table("validation").groupby("cohort", sort=False):
-        # What `predict` refuses is not a procedure that the user can run.
-        own = own[~own["alignment"].str.startswith("`predict` stops")].dropna(subset="value")
+        # Without calibration, a foreign cohort can be ranked, but `predict` will not call it.
+        refused = own["alignment"].str.startswith("`predict` stops")
+        own = own[~refused | (own["metric"] == result.headline)].dropna(subset="value")
         scores = own.drop_duplicates("metric").set_index("metric")
         if result.headline not in scores.index:
             yield f"{cohort} could not be scored"
             continue
-        lead = scores.loc[result.headline]
-        text = f"{cohort} {metric_name(result.headline)} {with_interval(lead)}"
+        last = scores.loc[result.headline]
+        text = f"{cohort} {metric_name(result.headline)} {with_interval(last)}"
         for name in scores.index.intersection(SECOND_METRICS):
-            text += f", {in_sentence(name)} {scores['value'][name]:z.2f}"
-        yield text + " after calibration" * (lead["procedure"] == "bridged")
+            last = scores.loc[name]
+            text += f", {in_sentence(name)} {last['value']:z.2f}"
+        yield text + " after calibration" * (last["procedure"] == "bridged")
 
 
 def spread(result: Result) -> str:
@@ -130,11 +133,7 @@ def confounding(table: pd.DataFrame) -> str:
 def pathways(result: Result) -> str:
     tests = {"ranked_enrichment": "among all genes", "enrichment": "among the chosen genes"}
     tables = {words: enriched(result, name) for name, words in tests.items()}
-    counts = [
-        f"{len(own.drop_duplicates(['library', 'pathway'])):,} enriched {words}"
-        for words, own in tables.items()
-        if len(own)
-    ]
+    counts = [f"{distinct(own):,} enriched {words}" for words, own in tables.items() if len(own)]
     markers = result.table("biomarkers").query("caution == ''")["gene"].nunique()
     named = f"; {counted(markers, 'biomarker')}" * bool(markers)
     if len(ranked := tables["among all genes"]):
@@ -145,8 +144,8 @@ def pathways(result: Result) -> str:
 
 def checks(result: Result, study: Study) -> Iterator[tuple[str, str, str]]:
     """A label, the part of the comparison that tells more, and the finding."""
-    if result.frozen and result.verdict["cohorts"] > 1:
-        yield "By cohort", "cohorts", spread(result)
+    if result.frozen and result.verdict["cohorts"] > 1 and (ranges := spread(result)):
+        yield "By cohort", "cohorts", ranges
     if study.validation and (tested := "; ".join(external(result))):
         yield "External", "external", tested
     for added in result.table("added_value")[:1].itertuples():
@@ -174,6 +173,8 @@ def unchecked(study: Study) -> list[str]:
 def reservation(result: Result) -> str:
     """Why a model is not to be handed on; blank if nothing speaks against it."""
     shares = found(result)
+    if result.table("panels").empty:
+        return "it has no genes"
     if len(missed := shares[shares < 0.5]):
         return f"it finds only {shares_text(missed)}"
     if result.table("confounders")["leads"].any():

@@ -83,7 +83,8 @@ def search_text(recipe: Recipe, kind: str, contrast: bool) -> str:
     drawn = "all training samples"
     if search.balanced or search.subsample < 1:
         share = "an equal number" if search.balanced else f"{search.subsample:.0%}"
-        drawn = f"its own draw of {share} of each stratum (at most {search.max_samples:,} samples)"
+        drawn = f"its own draw of {share} of each stratum"
+    drawn += f" (at most {search.max_samples:,} samples)"
     rounds = f", in {search.rounds} rounds" if search.rounds > 1 else ""
     cost = f"the {search.inner_folds}-fold {LIKELIHOODS.get(kind) or LOSSES[search.loss]}"
     if list(search.fitness) == ["separability"]:

@@ -52,6 +52,11 @@ METRICS = {
 CHANCE = {"classes": 0.5, "survival": 0.5, "value": 0}
 
 
+def ordering_name(kind: str) -> str:
+    """Of the share of pairs of patients that a score puts in the right order."""
+    return "AUC" if kind == "classes" else "C-index"
+
+
 def metric_name(metric: str) -> str:
     name, at, horizon = metric.partition("_at_")
     return METRICS[name] + f" at {horizon}" * bool(at)

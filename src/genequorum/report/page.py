@@ -4,6 +4,7 @@ from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from genequorum.outcome import BRIDGING_DRAWS
 from genequorum.provenance import versions
 from genequorum.report import (
     data_methods,
@@ -59,6 +60,7 @@ def render_report(study: Study, tables: Results) -> str:
         "glance": glance,
         "names": names,
         "sources": sources,
+        "bridging_draws": BRIDGING_DRAWS,
         "capitalised": lambda name: name.capitalize().replace("_", " "),
         "embedded": partial(embedded, tables.folder),
         "recipe_of": lambda result: study.recipe(result.recipe, result.classes),

@@ -4,6 +4,7 @@ import pandas as pd
 
 from genequorum.report.names import model_names, title
 from genequorum.results.load import ComparisonResults as Result
+from genequorum.results.load import directions
 
 MOST_PATHWAYS = 60
 MOST_NAMED = 12
@@ -21,6 +22,11 @@ def first_few(cells: pd.Series, count: int = MOST_NAMED, separator: str = ", ") 
 def enriched(result: Result, table: str) -> pd.DataFrame:
     own = result.table(table)
     return own[own["significant"].astype(bool)]
+
+
+def distinct(table: pd.DataFrame) -> int:
+    """A pathway can be enriched for several lists or classes."""
+    return len(table.drop_duplicates(["library", "pathway"]))
 
 
 def overlaps(result: Result) -> pd.DataFrame:
@@ -48,7 +54,7 @@ def ranked(result: Result) -> pd.DataFrame:
         {
             "Pathway": own["pathway"],
             "Library": own["library"],
-            "Direction": own["direction"] + " in " + own["in_class"],
+            "Direction": directions(own),
             "NES": own["normalised_score"].map("{:.2f}".format),
             "Adjusted p": own["p_adjusted"].map("{:.2g}".format),
             "Panel genes": first_few(own["panel_genes"]),
@@ -62,11 +68,12 @@ def biomarkers(result: Result) -> pd.DataFrame:
     """Each gene once, under the strictest list that names it."""
     own, names = result.table("biomarkers"), model_names(result)
     tests = own.groupby("gene")["test"].agg(lambda cells: {*";".join(cells).split(";")})
-    own = own.drop_duplicates("gene")
+    sizes = own["gene_list"].map(result.table("gene_lists")["gene_list"].value_counts())
+    own = own.iloc[sizes.fillna(0).argsort(kind="stable")].drop_duplicates("gene")
     return pd.DataFrame(
         {
             "Gene": own["symbol"],
-            "Direction": own["direction"] + " in " + own["in_class"],
+            "Direction": directions(own),
             "Gene list": own["gene_list"].map(names),
             "Test": [TESTS[";".join(sorted(tests[gene]))] for gene in own["gene"]],
             "Pathways": first_few(own["pathways"], 3, "; "),
@@ -76,10 +83,11 @@ def biomarkers(result: Result) -> pd.DataFrame:
 
 
 def by_class(results: list[Result], recipe: str) -> dict[str, pd.DataFrame]:
-    """For each positive class, the biomarkers of the recipe's pairs."""
+    """The recipe's biomarkers: those of a pair under its positive class."""
     parts: dict[str, list[pd.DataFrame]] = {}
     for result in results:
-        if result.recipe == recipe and (name := result.verdict["positive"]):
+        if result.recipe == recipe:
+            name = result.verdict["positive"] or title(result)
             table = biomarkers(result)
             table.insert(1, "Comparison", title(result))
             parts.setdefault(name, []).append(table)

@@ -13,10 +13,13 @@ from genequorum.report.names import (
     metric_name,
     model_name,
     model_names,
+    ordering_name,
     plain_name,
     with_interval,
 )
+from genequorum.results.layout import EXTERNAL
 from genequorum.results.load import ComparisonResults as Result
+from genequorum.results.load import directions
 
 OF_SOME_MODELS = ("hazard_ratio", "hazard_ratio_adjusted", "brier", "calibration_slope")
 CHANGES = {
@@ -113,7 +116,7 @@ def added_value_sentence(result: Result, covariates: list[str]) -> str:
 
 def in_training_cohorts(result: Result) -> pd.DataFrame:
     own = result.table("by_cohort")
-    return own[~own["procedure"].isin(["frozen", "bridged"])]
+    return own[~own["procedure"].isin(EXTERNAL)]
 
 
 def panel_by_cohort(result: Result) -> pd.DataFrame:
@@ -127,8 +130,9 @@ def by_cohort(result: Result) -> pd.DataFrame:
     own, names = in_training_cohorts(result), model_names(result)
     own = own[own["metric"] == result.headline]
     pooled = result.models("held_out")
-    shown = ["panel", *pooled.query("role in ('signature', 'combined')").index]
-    shown += [name for name in ("clinical", "up_minus_down", "lasso") if name in pooled.index]
+    rivals = pooled.query("role in ('signature', 'combined')").index
+    wanted = ("panel", *rivals, "clinical", "up_minus_down", "lasso")
+    shown = [name for name in wanted if name in pooled.index]
     sizes = own.groupby("cohort", sort=False)["samples"].first()
     table = pd.DataFrame({"Cohort": [*sizes.index, "Pooled"], "Samples": [*sizes, sizes.sum()]})
     for model in shown:
@@ -185,9 +189,7 @@ def panel_genes(result: Result) -> pd.DataFrame:
             "Id": own["gene"],
             "Votes": own["votes"],
             "Chosen in folds": own["frequency"].map("{:.0%}".format, na_action="ignore"),
-            "Direction": (own["direction"] + " in " + own["in_class"]).mask(
-                own["reference"], "steady"
-            ),
+            "Direction": directions(own),
             "Weight": own["weight"],
             "Typical level": own["level"].map("{:.1f}".format),
             CHANGES[change]: own[change],
@@ -229,7 +231,7 @@ def gene_lists(result: Result) -> dict[str, list[str]]:
 
 
 def confounders(result: Result) -> pd.DataFrame:
-    score = "AUC" if result.kind == "classes" else "C-index"
+    score = ordering_name(result.kind)
     names = {
         "confounder": "Factor",
         "strata": "Strata",

@@ -13,7 +13,7 @@ COLUMNS = ["cohort", "model", "metric", "value", "low", "high", "samples", "proc
 def scores_by_cohort(
     findings: Findings, held_out: Scores | None, validation: pd.DataFrame, seed: int
 ) -> pd.DataFrame:
-    """Training cohorts, then external ones. Those count as bridged only where `predict` stops."""
+    """Training cohorts, then external ones. Those are bridged only if they lack some genes."""
     parts = [
         validation.dropna(subset="value")
         .drop_duplicates(["cohort", "metric"])

@@ -15,11 +15,12 @@ from genequorum.model.equation import equation_of
 from genequorum.model.frozen import FORMAT, FrozenModel, pack
 from genequorum.model.likeness import training_limits
 from genequorum.model.model import Model, with_covariates
+from genequorum.model.split import panel_seed
 from genequorum.model.transform import SelfNormalising, Standardising
 from genequorum.model.tuning import Tuning, fit_model
 from genequorum.provenance import versions
 from genequorum.results.findings import Findings
-from genequorum.seeds import derive_seed
+from genequorum.results.load import directions
 from genequorum.splits.cohorts import aligned
 from genequorum.splits.comparison import ALL_SAMPLES
 
@@ -72,7 +73,6 @@ def described_genes(
     given = findings.comparison.samples(findings.matrix, findings.panel).values
     prepared = aligned(transform.prepared(training.measured()), outcome)
     gaps = [transform.fills < np.fmin.reduce(given, axis=1), np.isnan(given).any(axis=1)]
-    directions = panel["direction"] + " in " + panel["in_class"]
     return panel[["gene", "symbol", "substitutes", "level"]].assign(
         mean=transform.scaling.mean,
         deviation=transform.scaling.deviation,
@@ -80,7 +80,7 @@ def described_genes(
         missing=np.select(gaps, ["by_class", "sometimes"], "never"),
         lowest=getattr(transform, "lowest", None),
         class_means=(prepared @ members / members.sum(axis=0).clip(1)).tolist(),
-        direction=directions.mask(panel["reference"], "steady"),
+        direction=directions(panel),
     )
 
 
@@ -97,7 +97,7 @@ def freeze(
     training, held_out = findings.samples.of_genes(panel), findings.predictions["held_out"].raw()
     calibration = outcome.calibrate(recipe.final.balanced or not len(panel), held_out)
     tuning = Tuning(len(panel), calibration, findings.chosen[ALL_SAMPLES]["tuning"])
-    model = fit_model(training, recipe.final, tuning, derive_seed(seed, "panel", ALL_SAMPLES))
+    model = fit_model(training, recipe.final, tuning, panel_seed(seed, ALL_SAMPLES))
     genes = described_genes(findings, model.transform, tables["panels"])
     counts = dict(zip(findings.classes, np.bincount(outcome.strata).tolist(), strict=True))
     provenance = about["provenance"] | {"samples": counts}

@@ -28,6 +28,7 @@ TABLES = (
 READ, ANALYSED, IN_CLASS = "read", "analysed", "in class"  # the flow's other steps are reasons
 PATIENTS = "Patients"  # the characteristic that counts them
 EVERYONE = "treat_all"  # the model of a decision curve that calls every sample
+EXTERNAL = ("frozen", "bridged")  # the procedures by which an external cohort is scored
 ABOUT, ABOUT_GENE_SETS = "tables/about.json", "tables/gene_sets.json"
 
 

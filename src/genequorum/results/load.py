@@ -33,6 +33,12 @@ TEXT = (
 TEXT_IN = {"enrichment": ["genes"], "characteristics": ["level"]}  # elsewhere they are numbers
 
 
+def directions(table: pd.DataFrame) -> pd.Series:
+    """Of genes or pathways, such as `up in Tumour`. A panel's reference genes are `steady`."""
+    words = table["direction"] + " in " + table["in_class"]
+    return words.mask(table["reference"], "steady") if "reference" in table else words
+
+
 def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame], **keys: str) -> None:
     """Each of `keys` becomes a leading column."""
     for path, table in zip(table_paths(tables), tables.values(), strict=True):

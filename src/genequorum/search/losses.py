@@ -5,10 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numba import njit
 
-from genequorum.errors import InputError
-
 Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]
-LOSSES = ("error", "balanced_error", "brier")
 
 
 def make_loss(name: str, labels: np.ndarray, folds: np.ndarray) -> Loss:
@@ -16,8 +13,6 @@ def make_loss(name: str, labels: np.ndarray, folds: np.ndarray) -> Loss:
 
     Samples in fold -1 do not count.
     """
-    if name not in LOSSES:
-        raise InputError(f"Unknown loss {name!r}. Choose from {', '.join(LOSSES)}.")
     labels = np.array(labels, np.int64)
     weights = (np.asarray(folds) >= 0).astype(float)
     if name != "error":

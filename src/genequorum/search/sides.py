@@ -8,12 +8,12 @@ from itertools import permutations
 
 import numpy as np
 
+from genequorum.outcome import NO_GENES
 from genequorum.splits.cohorts import are_several, cohort_masks
 from genequorum.splits.samples import Samples
 
 VOTE_POWER = 4  # of the effect, against the votes: searches also vote for noise that fits together
 WEAK = 0.5  # a side's next gene, as a share of the opposite side's
-NO_GENES = np.zeros(0, dtype=np.int64)
 
 
 def agreement(training: Samples) -> np.ndarray | float:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -12,13 +13,14 @@ from genequorum.source.dataset import Dataset
 from genequorum.source.gene_tables import look_up, read_gene_table
 from genequorum.study.remote import Services
 
+Probes = Literal["best", "best_first", "all"]
 GENE_COLUMN = re.compile("gene|symbol|entrez")
 WITH_ENTREZ_ID = r"^([^?|]+)\|\d+$"
 """As in TP53|7157, which Firehose writes."""
 
 
 def annotate(
-    dataset: Dataset, gene_table: Path | None, services: Services, collapse: bool = True
+    dataset: Dataset, gene_table: Path | None, services: Services, probes: Probes = "best"
 ) -> Dataset:
     """Fill `symbol` and `gene_type`. No row is dropped for being unknown.
 
@@ -43,7 +45,9 @@ def annotate(
         names = rows.to_series().str.replace(WITH_ENTREZ_ID, r"\1", regex=True)
         symbols = dataset.genes["symbol"].mask(lambda known: known == "", names)
         dataset = replace(dataset, genes=dataset.genes.assign(symbol=symbols))
-    return one_probe_per_gene(dataset) if collapse and kind == ids.PROBES else dataset
+    if kind != ids.PROBES or probes == "all":
+        return dataset
+    return one_probe_per_gene(dataset) if probes == "best" else best_probes_first(dataset)
 
 
 def name_genes(
@@ -79,16 +83,26 @@ def _advice(kind: str, dataset: Dataset) -> str:
     )
 
 
-def one_probe_per_gene(dataset: Dataset) -> Dataset:
-    """Keep the probe with the highest mean, which reads no label. Unnamed probes all stay."""
+def spare_probes(dataset: Dataset) -> pd.Index:
+    """All but a gene's probe with the highest mean, which reads no label. None is unnamed."""
     means = dataset.values.mean(axis=1).sort_index()
     symbols = dataset.genes["symbol"][means.sort_values(ascending=False, kind="stable").index]
-    spare = symbols.index[symbols.duplicated() & (symbols != "")]
+    return symbols.index[symbols.duplicated() & (symbols != "")]
+
+
+def best_probes_first(dataset: Dataset) -> Dataset:
+    """A model then finds its own probe by id, and failing that, the gene's best by symbol."""
+    order = dataset.values.index.isin(spare_probes(dataset)).argsort(kind="stable")
+    return replace(dataset, values=dataset.values.iloc[order], genes=dataset.genes.iloc[order])
+
+
+def one_probe_per_gene(dataset: Dataset) -> Dataset:
+    spare, count = spare_probes(dataset), len(dataset.values)
     if spare.empty:
         return dataset
     note = (
         f"Where several probes measure one gene, the one with the highest mean is kept: "
-        f"{len(symbols) - len(spare):,} of {len(symbols):,} probes remain."
+        f"{count - len(spare):,} of {count:,} probes remain."
     )
     return replace(
         dataset,

@@ -8,6 +8,7 @@ from genequorum.errors import InputError
 from genequorum.source.downloads import attempt_each, raise_any
 from genequorum.source.gdc.download import fetch_gdc
 from genequorum.source.geo.download import fetch_geo
+from genequorum.source.geo.soft import series_of
 from genequorum.source.libraries import ANNOTATION, fetch_human_genes, fetch_library
 from genequorum.study.data import Source
 from genequorum.study.remote import Enrichment, Services
@@ -36,8 +37,8 @@ def fetch_all(sources: list[Source], enrichment: Enrichment, services: Services)
     if services.annotation:
         wanted["annotation", 0] = partial(fetch_human_genes, services)
     for at, source in enumerate(sources):
-        if source.geo:
-            wanted["geo", at] = partial(fetch_geo, source.geo, services)
+        if series := series_of(source):
+            wanted["geo", at] = partial(fetch_geo, series, services)
     # Projects go one by one: each has its own connections, and R runs on the main thread only.
     found, failures = attempt_each(wanted, services)
     for at, source in enumerate(sources):

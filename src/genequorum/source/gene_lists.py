@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.names import UNKNOWN, is_plain, listed, name_key
+from genequorum.names import UNKNOWN, is_plain, letters, listed, name_key
 from genequorum.source.packing import file_kind, read_text
 from genequorum.source.tables import read_text_table
 
@@ -55,18 +55,20 @@ def read_gene_list(file: str | Path) -> pd.DataFrame:
         first = cells.iloc[0].tolist()
     named = [at for role in roles for at, text in enumerate(first) if is_plain(text, role)]
     named += [at for at, text in enumerate(first) if text == "x"]  # as R writes a vector
-    letters = [re.sub(r"[\W_]", "", text.casefold()) for text in first]
+    keys = [*map(letters, first)]
     given = {
         kind: at
         for kind, words in (("direction", DIRECTION), ("weight", WEIGHT))
-        for at, text in enumerate(letters)
+        for at, text in enumerate(keys)
         if re.fullmatch(words, text)
     }
     headed = bool(given) or any(map(is_heading, first))
     body = cells.iloc[int(headed) :]
-    if "codeclass" in letters:
-        body = body[~body[letters.index("codeclass")].map(name_key).isin(CONTROLS)]
+    if "codeclass" in keys:
+        body = body[~body[keys.index("codeclass")].map(name_key).isin(CONTROLS)]
     genes = body[[*named, 0][0]] if len(body) else pd.Series([], dtype=str)
+    for other in named[1:]:  # a gene without a symbol may still have an id
+        genes = genes.mask(genes.map(name_key).isin(UNKNOWN), body[other])
     body = body[~genes.map(name_key).isin(UNKNOWN | {"(intercept)", "intercept"})]
     if body.empty:
         raise InputError(f"{path} names no gene. Write one id or symbol on each line.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.names import UNKNOWN
+from genequorum.names import UNKNOWN, letters
 from genequorum.source.geo.soft import platform_table
 from genequorum.source.identifiers import bare
 from genequorum.source.tables import read_text_table
@@ -32,7 +32,7 @@ def read_gene_table(path: Path) -> pd.DataFrame:
     if table is None:
         table = read_text_table(path)
     found = ", ".join(map(str, table.columns[:12]))
-    table = table.set_axis([re.sub(r"[^a-z0-9]", "", str(c).lower()) for c in table], axis=1)
+    table = table.set_axis([letters(str(c)) for c in table], axis=1)
     table = table.loc[:, ~table.columns.duplicated()]
     if table.empty:
         raise InputError(f"{path} lists no genes. Give a table of gene ids and symbols.")

@@ -6,15 +6,13 @@ from genequorum.source.sample_files import count_files, files_under
 from genequorum.study.data import Source
 from genequorum.study.remote import COUNT_FILE, GdcSource
 
-CART_TABLES = ("metadata", "sample_sheet")
-
 
 def local_files(source: Source) -> list[Path]:
     files = [source.expression] if source.expression else []
     if source.expression and source.expression.is_dir():
         files = folder_files(source)[1]
         if cart := gdc_cart(source, files):
-            files = files + [path for kind in CART_TABLES for path in cart.portal_files(kind)]
+            files = files + cart.descriptions()
     files += _tables(source)
     for remote in (source.gdc, source.geo):
         files += remote.local_files() if remote else []
@@ -43,4 +41,4 @@ def gdc_cart(source: Source, files: list[Path]) -> GdcSource | None:
     if not files or not COUNT_FILE.fullmatch(files[0].name):
         return None
     cart = GdcSource(folder=source.expression)
-    return cart if any(map(cart.portal_files, CART_TABLES)) else None
+    return cart if cart.descriptions() else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from genequorum.names import plain_column
+from genequorum.names import letters, plain_column
 
 
 class Quantifier(NamedTuple):
@@ -49,10 +49,6 @@ ENDINGS = [
 PLAIN_ENDING = re.compile(
     r"([._-](gz|bz2|xz|txt|tsv|csv|tab|out|htseq|featurecounts|counts?))+$", re.IGNORECASE
 )
-
-
-def letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def as_tools_spell(header: Sequence[str]) -> list[str]:

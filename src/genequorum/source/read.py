@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 
 from genequorum.errors import InputError
 from genequorum.names import require_name
-from genequorum.source.annotation import annotate
+from genequorum.source.annotation import Probes, annotate
 from genequorum.source.archives import is_archive
 from genequorum.source.dataset import Dataset
-from genequorum.source.geo.soft import is_series_matrix
+from genequorum.source.geo.soft import series_of
 from genequorum.source.local.count_file import is_count_file
 from genequorum.source.local.files import read_table
 from genequorum.source.local.folder import read_folder
@@ -18,7 +18,7 @@ from genequorum.source.packing import file_kind
 from genequorum.source.paths import local_files
 from genequorum.source.transcripts import summed_to_genes
 from genequorum.study.data import Source
-from genequorum.study.remote import GeoSource, Services
+from genequorum.study.remote import Services
 
 
 def read_source(
@@ -28,6 +28,7 @@ def read_source(
     label: str | None = None,
     reserved: Sequence[str] = (),
     features: Collection[str] = (),
+    probes: Probes = "best",
 ) -> Dataset:
     """Read and annotate a source.
 
@@ -44,10 +45,9 @@ def read_source(
         from genequorum.source.gdc.read import read_gdc
 
         dataset = with_sample_table(read_gdc(source.gdc, services), table, "the GDC files")
-    elif source.geo or (path and path.is_file() and is_series_matrix(path)):
+    elif series := series_of(source):
         from genequorum.source.geo.read import read_geo
 
-        series = source.geo or GeoSource.model_validate({"series": [str(path)]})
         dataset = with_sample_table(read_geo(series, services), table, path or "the GEO series")
     elif path is None:
         raise InputError("The source names no data. Give `expression`, `gdc` or `geo`.")
@@ -65,7 +65,7 @@ def read_source(
     if dataset.values.empty:
         raise InputError(f"{path} holds no genes or features. Is it the expression table?")
     dataset = summed_to_genes(dataset, transcripts) if transcripts else dataset
-    dataset = annotate(dataset, source.genes, services, collapse=not features)
+    dataset = annotate(dataset, source.genes, services, "all" if features else probes)
     if dataset.undetected is not None:
         dataset.undetected = dataset.undetected.loc[dataset.values.index]
     for name in source.extra_features:

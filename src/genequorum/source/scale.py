@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 Scale = Literal["counts", "linear", "ct", "as_is"]
+FAILED_WELLS = (99, 999)  # what instruments write for a reaction that never crossed the threshold
 EXAMINED = 40
 """Samples looked at, spread over the cohort."""
 FEW_FEATURES, MANY_FEATURES = 30, 200

@@ -3,6 +3,7 @@
 import numpy as np
 
 from genequorum.copies import identical
+from genequorum.splits.cohorts import cohort_masks
 from genequorum.splits.look_alikes import (
     close_neighbours,
     components,
@@ -31,7 +32,7 @@ def groups_in_cohorts(
 ) -> np.ndarray:
     """`find_groups` in each cohort by itself, because a whole cohort looks alike beside another."""
     groups = np.zeros(len(patients), np.int64)
-    for own in np.unique(cohorts)[:, None] == cohorts:
+    for own in cohort_masks(cohorts):
         block = values if own.all() else values[:, own]
         groups[own] = np.flatnonzero(own)[find_groups(block, patients[own], classes[own], declared)]
     return np.unique(groups, return_inverse=True)[1]

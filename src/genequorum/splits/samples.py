@@ -86,9 +86,9 @@ class Samples:
         values = np.asarray(self.values[genes])
         return replace(self, values=values, fills=self.fills[genes], eligible=self.eligible[genes])
 
-    def with_features(self, features: np.ndarray) -> Self:
+    def with_features(self, features: np.ndarray, are_genes: bool = False) -> Self:
         """The same samples, described by other features x samples, each on a scale of its own."""
-        own = self.of(features, self.outcome, self.groups).filled("median")
+        own = self.of(features, self.outcome, self.groups).filled("median", are_genes)
         return replace(own, origins=self.origins)
 
     def with_shared(self, shared: bool | None) -> Self:
@@ -128,19 +128,25 @@ class Samples:
     def changes(self) -> tuple[np.ndarray, np.ndarray]:
         return self.outcome.changes(self.compared)
 
-    def filled(self, impute: str) -> Self:
+    def filled(self, impute: str, are_genes: bool = True) -> Self:
+        """A gene can be missing because it is too low to detect. A patient's age cannot."""
         rows = missing.rows_with_gaps(self.values)
         if not len(rows):
             return self
         values, fills, eligible = self.values.copy(), self.fills.copy(), self.eligible.copy()
         if are_several(self.cohorts):
-            parts = [own.filled(impute) for own in self.by_cohort()]
-            for mask, part in zip(cohort_masks(self.cohorts), parts, strict=True):
+            parts = [own.filled(impute, are_genes) for own in self.by_cohort()]
+            masks = cohort_masks(self.cohorts)
+            # A batch without any value of a gene takes the fill of the other batches.
+            seen = masks @ ~np.isnan(values[rows].T)
+            each = np.array([part.of_genes(rows).new_fills() for part in parts])
+            fills[rows] = (each * seen).sum(axis=0) / seen.sum(axis=0).clip(1)
+            for mask, part, known in zip(masks, parts, seen, strict=True):
                 values[:, mask], eligible = part.values, eligible & part.eligible
-            fills[rows] = np.mean([part.of_genes(rows).new_fills() for part in parts], axis=0)
+                values[np.ix_(rows[~known], mask)] = fills[rows[~known], None]
             return replace(self, values=values, fills=fills, eligible=eligible)
         gaps = np.isnan(values[rows])
-        telling = missing.telling_gaps(gaps, self.outcome)
+        telling = missing.telling_gaps(gaps, self.outcome) & are_genes
         fills[rows] = missing.typical_values(values[rows], impute)
         fills[rows[telling]] = missing.below_detection(values[rows[telling]])
         eligible[rows] &= telling | (gaps.mean(axis=1) <= 0.5)

@@ -1,5 +1,6 @@
 """What every section of a study file shares."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -33,7 +34,14 @@ def laid_over(below: Section, above: Section) -> Section:
 
 
 def as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str | int | float) else given
+    return [given] if isinstance(given, str | int | float | Path) else given
+
+
+def compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from None
 
 
 def beside_study(path: Path, info: ValidationInfo) -> Path:

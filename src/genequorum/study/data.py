@@ -1,11 +1,10 @@
 """Settings for the cohort: where it comes from, who is in it, how it is normalised."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
 
-from genequorum.study.base import Settings, UserPath, as_list
+from genequorum.study.base import Settings, UserPath, as_list, compiled
 from genequorum.study.remote import GdcSource, GeoSource
 
 
@@ -88,10 +87,7 @@ class CohortSettings(Settings):
     @field_validator("patient_pattern")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            re.compile(pattern or "")
-        except re.error as error:
-            raise ValueError(f"not a regular expression ({error})") from None
+        compiled(pattern or "")
         return pattern
 
     @model_validator(mode="after")

@@ -23,7 +23,8 @@ def without_blanks(content: Any) -> Any:
         # The loader that keeps values as text does not apply YAML's merge key.
         return own.pop("<<") | own if isinstance(own.get("<<"), dict) else own
     if isinstance(content, list):
-        return [without_blanks(value) for value in content]
+        # In a list, `null` can only be a name, such as a knock-out's class.
+        return [value if value == "null" else without_blanks(value) for value in content]
     return None if content in BLANKS else content
 
 

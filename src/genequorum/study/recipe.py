@@ -63,7 +63,7 @@ class Search(Settings):
     space: Literal["panel", "genome"] = "panel"
     """`panel`: at most `max_genes` of a screened pool. `genome`: any subset of all genes."""
     pool: Count = 100
-    """Genes that pass the screen in the `panel` space."""
+    """Genes that pass the screen in the `panel` space. A larger `consensus.size` raises it."""
     max_genes: Count = 20
     """The most genes that one search keeps in the `panel` space."""
     selectors: Algorithms = {name: {} for name in SELECTORS}
@@ -277,9 +277,11 @@ class Recipe(Steps):
         return self.model_copy(update={**sections, "overrides": []})
 
     def for_outcome(self, kind: str) -> Self:
-        """With that outcome's own defaults in place of the classifiers."""
-        if not (linear := LINEAR_MODELS.get(kind)):
-            return self
-        search = laid_over(Search.model_validate({"fitness": [linear, "contrast"]}), self.search)
-        final = laid_over(Final.model_validate({"classifiers": [linear]}), self.final)
+        """With that outcome's own defaults, and a pool that can fill the panel."""
+        search, final, size = self.search, self.final, self.consensus.size
+        if linear := LINEAR_MODELS.get(kind):
+            search = laid_over(Search.model_validate({"fitness": [linear, "contrast"]}), search)
+            final = laid_over(Final.model_validate({"classifiers": [linear]}), final)
+        if size != "auto" and size > search.pool and "size" in self.consensus.model_fields_set:
+            search = search.model_copy(update={"pool": size})
         return self.model_copy(update={"search": search, "final": final})

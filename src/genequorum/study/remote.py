@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from genequorum.study.base import Settings, UserPath, beside_study
+from genequorum.study.base import Settings, UserPath, as_list, beside_study, compiled
 
 GDC_API = "https://api.gdc.cancer.gov"
 LIBRARIES = ("reactome", "wikipathways", "hallmark")
@@ -41,12 +41,6 @@ def follow_up_beside(clinical: Path) -> list[Path]:
     return [visits] if visits != clinical and visits.is_file() else []
 
 
-def _listed(value: Any) -> Any:
-    if value is None:
-        return []
-    return [value] if isinstance(value, str | Path) else value
-
-
 def _name_or_path(names: str) -> BeforeValidator:
     """Text that matches `names` stays a name, in lower case; the rest becomes a full path."""
 
@@ -65,11 +59,7 @@ def _upper_series(entry: str) -> str:
 
 
 def _one_group(pattern: str) -> str:
-    try:
-        groups = re.compile(pattern).groups
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    if not groups:
+    if not compiled(pattern).groups:
         raise ValueError("put the part to keep in parentheses, as in '(Control|Treated)'")
     return pattern
 
@@ -82,7 +72,7 @@ def _accession(pattern: str) -> StringConstraints:
     return StringConstraints(strip_whitespace=True, to_upper=True, pattern=f"(?i)^{pattern}$")
 
 
-Listed = BeforeValidator(_listed)
+Listed = BeforeValidator(as_list)
 Address = Annotated[
     str,
     StringConstraints(pattern=r"""^https?://[^\s"'\\]+$"""),
@@ -165,6 +155,10 @@ class GdcSource(Settings):
             return [path / "clinical.tsv" if path.is_dir() else path for path in found]
         return []
 
+    def descriptions(self) -> list[Path]:
+        """The cart's tables that say which sample each file holds."""
+        return self.portal_files("metadata") + self.portal_files("sample_sheet")
+
     def count_files(self) -> list[Path]:
         """The count files under `folder`, or `folder` itself if it is no folder."""
         if not self.folder or not self.folder.is_dir():
@@ -198,7 +192,7 @@ class GeoSource(Settings):
 
     def local_files(self) -> list[Path]:
         given = self.annotation
-        tables = list(given.values()) if isinstance(given, dict) else _listed(given)
+        tables = list(given.values()) if isinstance(given, dict) else as_list(given or [])
         return [Path(entry) for entry in self.series if not SERIES.fullmatch(entry)] + tables
 
 
@@ -228,5 +222,5 @@ class Enrichment(Settings):
         return [entry for entry in self.gene_sets if entry in LIBRARIES]
 
     def local_files(self) -> list[Path]:
-        entries = self.gene_sets + _listed(self.pathways_of_interest) + _listed(self.gene_table)
+        entries = filter(None, [*self.gene_sets, self.pathways_of_interest, self.gene_table])
         return [Path(entry) for entry in entries if entry not in LIBRARIES + PATHWAY_LISTS]

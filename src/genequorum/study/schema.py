@@ -52,7 +52,7 @@ class Study(Settings):
     enrichment: Enrichment = Enrichment()
     validation: dict[Name, CohortEntry] = {}
     """Cohorts that test the frozen models and never touch training. One that names no outcome
-    has the study's columns."""
+    has the study's columns, and merges labels as the study does."""
     services: Services = Field(default_factory=Services)
 
     @model_validator(mode="after")
@@ -95,7 +95,14 @@ class Study(Settings):
         }
 
     def external(self) -> dict[str, CohortEntry]:
-        outcome = CohortSettings(**self.question.model_dump(include={*OUTCOME_KEYS}))
+        shared = self.question.model_dump(include={*OUTCOME_KEYS})
+        if isinstance(merged := self.question.classes, dict):
+            # Its labels are merged as the study's are, unless they name the classes already.
+            labels = {label for own in merged.values() for label in own}
+            shared["classes"] = {
+                name: own + [name] * (name not in labels) for name, own in merged.items()
+            }
+        outcome = CohortSettings(**shared)
         return {
             name: entry
             if entry.cohort.kind

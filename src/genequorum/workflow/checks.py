@@ -16,7 +16,7 @@ from genequorum.search.fitness import (
 from genequorum.search.selectors import SELECTORS, load_selector
 from genequorum.source.paths import local_files
 from genequorum.study.genes import gene_files
-from genequorum.study.recipe import Recipe
+from genequorum.study.recipe import LINEAR_MODELS, Recipe
 from genequorum.study.schema import Study
 
 # As in a job, pandas and Arrow are loaded before R is.
@@ -48,6 +48,10 @@ def check_steps(steps: Recipe, study: Study) -> None:
             check_criterion(kind, name, own)
         elif own or name not in CLASSIFIERS:
             check_parameters(name, own, classifier_parameters(name))
+    if kind != "classes" and steps.final.classifiers.keys() - {LINEAR_MODELS[kind]}:
+        raise InputError(
+            f"For this outcome, `final.classifiers` can only be {LINEAR_MODELS[kind]}."
+        )
     point = steps.operating_point
     if kind != "classes" and (
         point or steps.final.model != "ridge" or steps.final.resample != "none"

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from genequorum.report.figures.plot import Plot
 from genequorum.report.figures.style import GREY, dots, series_style, short
 from genequorum.report.names import CHANCE, metric_name, model_names
+from genequorum.results.layout import EXTERNAL
 from genequorum.results.load import ComparisonResults
 
 MOST_GENES = 20
@@ -40,7 +41,7 @@ def score_forest(result: ComparisonResults) -> Plot | None:
     table = table[table["metric"] == result.headline]
     if table.empty:
         return None
-    external = table["procedure"].isin(["frozen", "bridged"])
+    external = table["procedure"].isin(EXTERNAL)
     table = table.assign(cohort=table["cohort"] + np.where(external, " (external)", ""))
     pooled, names = result.models("held_out"), model_names(result)
     rivals = pooled.query("role in ('signature', 'combined')").index[:MOST_RIVALS]

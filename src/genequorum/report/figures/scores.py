@@ -54,6 +54,8 @@ def roc(result: ComparisonResults) -> Plot | None:
             f"{names[model]} ({scored['value'][model]:.2f})": ("model", model, series_style(at))
             for at, model in enumerate(shown)
         }
+    elif "panel+clinical" in shown:
+        return class_rocs(result, shown[: shown.index("clinical") + 1])
     else:
         title, shown = f"{plain_name(shown[0])}: ROC of each class against the rest", shown[:1]
         curves = {name: ("class", name, style) for name, style in class_styles(result).items()}
@@ -65,6 +67,20 @@ def roc(result: ComparisonResults) -> Plot | None:
         for column, name, style in curves.values()
     ]
     plot.key(lines, list(curves))
+    return plot
+
+
+def class_rocs(result: ComparisonResults, models: list[str]) -> Plot:
+    """Side by side, because every class of every model on one set of axes is unreadable."""
+    scored, points = result.models(result.estimates[0]), result.table("roc")
+    points, styles = points[points["model"].isin(models)], class_styles(result)
+    plot = Plot(f"ROC of each class against the rest, {headline(result)}", points, 2.2, len(models))
+    for axes, model in zip(plot.grid, models, strict=True):
+        frame_roc(axes)
+        own = points[points["model"] == model]
+        lines = [draw_roc(axes, own[own["class"] == name], style) for name, style in styles.items()]
+        axes.set_title(f"{short(model_names(result)[model], 22)}\n{scored['value'][model]:.2f}")
+    plot.key(lines, list(styles))
     return plot
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
+from genequorum.outcome import NO_GENES
 from genequorum.search.fitness.base import Fitness, Parents
 from genequorum.search.fitness.simd import count_bits, trailing_zeros
 
@@ -14,7 +15,6 @@ MOST_SUMS = 160
 MOST_BYTES = 256 * 2**20
 BATCH_BYTES = 2**18  # of sums that are made at once, so that they stay in the processor's cache
 MOST_WEAR = 200  # Rounding grows with each update; this holds it near 1e-6 of the sum.
-NO_GENES = np.empty(0, np.int64)
 
 
 class Additive(Fitness):

@@ -74,7 +74,7 @@ class SupportVectors(DistanceBased):
             spans=np.column_stack([ends[:-1], ends[1:]])[labels.argsort()],
             folds=self.folds[origins],
             tests=self.folds[origins].argsort().astype(np.uint32),
-            test_ends=np.bincount(self.folds + 1).cumsum(),
+            test_ends=self.by_fold()[1],
             tag_bits=2 ** self.length.bit_length() - 1,
             class_sizes=self.class_sizes,
             penalty=float(C),

@@ -23,7 +23,7 @@ SAMPLE_FIELDS = [
     "portions.is_ffpe",
     "portions.analytes.aliquots.submitter_id",
 ]
-FILE_FIELDS = ["file_id", "file_name", "md5sum", "file_size", "cases.submitter_id"] + [
+FILE_FIELDS = ["file_id", "file_name", "md5sum", "cases.submitter_id"] + [
     f"cases.samples.{name}" for name in SAMPLE_FIELDS
 ]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from genequorum.errors import InputError
-from genequorum.names import listed, name_key
+from genequorum.names import letters, listed, name_key
 from genequorum.source.barcodes import parse_barcode
 from genequorum.source.packing import read_text
 from genequorum.source.tables import read_text_table
@@ -126,7 +126,7 @@ def read_metadata(path: Path) -> list[CountFile]:
 
 def read_sample_sheet(path: Path) -> list[CountFile]:
     table = read_text_table(path)
-    table = table.set_axis([re.sub(r"[\W_]", "", name.lower()) for name in table], axis=1)
+    table = table.set_axis([*map(letters, table)], axis=1)
     if not {"filename", "caseid", "sampleid"} <= set(table):
         what = "a manifest, which names no samples" if "md5" in table else "not a sample sheet"
         raise InputError(

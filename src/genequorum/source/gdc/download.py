@@ -17,8 +17,7 @@ from genequorum.study.remote import GdcSource, Services
 
 def needs_listing(source: GdcSource) -> bool:
     """Whether the API has to describe the samples, because files on disk do not."""
-    described = source.portal_files("metadata") or source.portal_files("sample_sheet")
-    return bool(source.project) and not (described and source.portal_files("clinical"))
+    return bool(source.project) and not (source.descriptions() and source.portal_files("clinical"))
 
 
 def listing_name(source: GdcSource) -> str:

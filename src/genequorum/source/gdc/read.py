@@ -29,7 +29,7 @@ def read_gdc(source: GdcSource, services: Services) -> Dataset:
     """Never uses the network: `fetch_all` has filled the cache with what is not on disk."""
     cache = Cache(services)
     listing = json.loads(cache.read(listing_name(source))) if needs_listing(source) else {}
-    if not source.project and not any(map(source.portal_files, ["metadata", "sample_sheet"])):
+    if not source.project and not source.descriptions():
         raise InputError(
             f"Nothing says which sample each file in {source.folder} holds. Give `project` to ask "
             "the GDC, or the cart's `metadata` or `sample_sheet`."

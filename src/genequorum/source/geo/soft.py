@@ -12,6 +12,8 @@ from genequorum.decoding import decode
 from genequorum.errors import InputError
 from genequorum.names import BLANKS, NA_WORDS, listed, tidy
 from genequorum.source.packing import read_start, read_unpacked
+from genequorum.study.data import Source
+from genequorum.study.remote import GeoSource
 
 MISSING = {spell(word) for word in BLANKS | NA_WORDS for spell in (str, str.upper, str.title)}
 MISSING |= {"NaN", "Inf", "-Inf"}
@@ -48,6 +50,14 @@ def _starts_with(path: Path, pattern: bytes) -> bool:
 
 def is_series_matrix(path: Path) -> bool:
     return _starts_with(path, rb"!(Series|Sample)_")
+
+
+def series_of(source: Source) -> GeoSource | None:
+    """A series matrix may also be given as a plain `expression` file."""
+    path = source.expression
+    if path and path.is_file() and is_series_matrix(path):
+        return GeoSource.model_validate({"series": [str(path)]})
+    return source.geo
 
 
 def _table_between(content: bytes, name: str, path: Path) -> tuple[int, bytes]:

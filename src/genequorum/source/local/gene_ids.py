@@ -10,7 +10,7 @@ from genequorum.errors import InputError
 from genequorum.names import BLANKS, is_plain, is_row_number, listed
 from genequorum.source.dataset import UNDETECTED
 from genequorum.source.local.grid import Grid
-from genequorum.source.scale import LARGEST_LOG
+from genequorum.source.scale import FAILED_WELLS, LARGEST_LOG
 
 MONTH = "(jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 DATE = re.compile(
@@ -93,7 +93,10 @@ def one_row_per_gene(values: pd.DataFrame, path: Path, notes: list[str]) -> pd.D
     marked = values[values.index.duplicated(keep=False)]
     copies = marked.mask(marked == UNDETECTED)
     counts = ((copies >= 0) & (copies % 1 == 0) | copies.isna()).all(axis=None)
-    counts &= not (copies.min(axis=None) > 10 and values.max(axis=None) <= LARGEST_LOG)  # as Ct is
+    if copies.min(axis=None) > 10 and not ((values > LARGEST_LOG) & ~values.isin(FAILED_WELLS)).any(
+        axis=None
+    ):
+        counts, copies = False, copies.mask(copies.isin(FAILED_WELLS))  # wells of Ct values
     groups = copies.groupby(level=0, sort=False)
     merged = groups.sum(min_count=1) if counts else groups.mean()
     notes.append(

@@ -40,8 +40,9 @@ def read_h5ad(path: Path) -> Dataset:
     refuse_repeats(list(samples.index), path)
     notes = [f"Values come from {place} of {path.name}."]
     table = one_row_per_gene(pd.DataFrame(values.T, var.index, samples.index), path, notes)
-    roles = {plain_column(var.columns, role): role for role in ("symbol", "gene_type")}
-    return Dataset.from_file(table, samples, var.rename(columns=roles), notes=notes)
+    roles = {role: plain_column(var.columns, role) for role in ("symbol", "gene_type")}
+    genes = var[[]].assign(**{role: var[name] for role, name in roles.items() if name})
+    return Dataset.from_file(table, samples, genes, notes=notes)
 
 
 def rawness(matrix: Any, place: str) -> tuple[bool, int, bool, bool]:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from genequorum.errors import InputError
-from genequorum.names import listed, look_up, require_name, tidy
+from genequorum.names import letters, listed, look_up, require_name, tidy
 from genequorum.source.dataset import UNDETECTED, Dataset
 from genequorum.source.local.gene_ids import one_row_per_gene
 from genequorum.source.local.grid import Grid, check_size, require_whole
@@ -20,7 +20,7 @@ from genequorum.source.local.long_layouts import (
     instrument_of,
 )
 from genequorum.source.local.numbers import read_numbers, text_columns
-from genequorum.source.quantifiers import letters
+from genequorum.source.scale import FAILED_WELLS
 
 
 def read_long(grid: Grid, described: Sequence[str]) -> Dataset | None:
@@ -66,7 +66,10 @@ def read_long(grid: Grid, described: Sequence[str]) -> Dataset | None:
         )
     if again.any():
         notes.append(f"{len(set(places[again])):,} values are means of replicates.")
-    measured = _means(places, read_numbers(grid, cells.index, [value])[:, 0], len(ids) * len(names))
+    numbers = read_numbers(grid, cells.index, [value])[:, 0]
+    if layout.scale == "ct":
+        numbers[numbers >= min(FAILED_WELLS)] = UNDETECTED
+    measured = _means(places, numbers, len(ids) * len(names))
     values = pd.DataFrame(measured.reshape(len(ids), len(names)), list(ids), list(names))
 
     # A column describes the samples if no sample has two values in it.

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from genequorum.names import PLAIN_NAMES
-from genequorum.source.quantifiers import letters
+from genequorum.names import PLAIN_NAMES, letters
 
 
 class Layout(NamedTuple):

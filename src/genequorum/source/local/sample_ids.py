@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from genequorum.errors import InputError
-from genequorum.names import is_plain, is_row_number, listed, name_key
+from genequorum.names import ACCESSION, is_plain, is_row_number, listed, name_key
 from genequorum.source.barcodes import parse_barcode
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.repeats import merged_rows
@@ -19,13 +19,14 @@ from genequorum.source.local.sheets import is_cls, read_sheet
 FILE_ENDING = re.compile(
     r"([._-]?Aligned.*|([._](sorted|markdup|dedup))*\.(bam|sam|cram))$", re.IGNORECASE
 )
-ACCESSION = re.compile(r"(GSM|[SED]R[RX])\d{4,}")
 NOT_IN_SAMPLE_TABLE = "has expression values, but is not in the sample table"
 
 
 @cache
 def loose(name: str) -> str:
     """A key that survives R's dotted names, and featureCounts' use of file paths."""
+    if re.match(r"#[^\W\d]", name):
+        return name  # a row that was commented out
     if FILE_ENDING.search(name):
         *folders, file = re.split(r"[/\\]", FILE_ENDING.sub("", name))
         name = file or (folders or [""])[-1]
