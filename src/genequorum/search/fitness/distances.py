@@ -4,6 +4,8 @@ It is stored in strips of WIDTH columns, as [strip, row, lane], the order in whi
 A classifier sets the order of the samples, and says which square tiles it will read.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -84,13 +86,14 @@ def _update(
 def _squares(block: np.ndarray, strip: int, row: int, start: int, stop: int) -> tuple:
     """Eight samples against a strip: enough independent sums to fill the pipeline."""
     own, lane = np.uint64(row // WIDTH), np.uint8(row % WIDTH)
+
+    # Each difference is used at once: AVX2 has too few registers to hold all eight.
+    def add(total: Any, g: int, offset: int) -> Any:
+        difference = load(block, (strip, g, 0)) - spread(block[own, g, lane + offset])
+        return total + difference * difference
+
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = spread(0)
     for g in range(np.uint64(start), np.uint64(stop)):
-        others = load(block, (strip, g, 0))
-        d0, d1 = others - spread(block[own, g, lane]), others - spread(block[own, g, lane + 1])
-        d2, d3 = others - spread(block[own, g, lane + 2]), others - spread(block[own, g, lane + 3])
-        d4, d5 = others - spread(block[own, g, lane + 4]), others - spread(block[own, g, lane + 5])
-        d6, d7 = others - spread(block[own, g, lane + 6]), others - spread(block[own, g, lane + 7])
-        s0, s1, s2, s3 = s0 + d0 * d0, s1 + d1 * d1, s2 + d2 * d2, s3 + d3 * d3
-        s4, s5, s6, s7 = s4 + d4 * d4, s5 + d5 * d5, s6 + d6 * d6, s7 + d7 * d7
+        s0, s1, s2, s3 = add(s0, g, 0), add(s1, g, 1), add(s2, g, 2), add(s3, g, 3)
+        s4, s5, s6, s7 = add(s4, g, 4), add(s5, g, 5), add(s6, g, 6), add(s7, g, 7)
     return s0, s1, s2, s3, s4, s5, s6, s7
