@@ -28,6 +28,8 @@ rule all:
     input:
         "report.html",
         "results.xlsx",
+        TABLES,
+        each_unit("models/{recipe}/{comparison}.json", held_out=True),
         gene_sets_to_retry(),
 
 
@@ -37,3 +39,7 @@ onstart:
 
 onsuccess:
     end_run()
+
+
+onerror:
+    release_unwritten(Path.cwd())

@@ -83,7 +83,6 @@ rule normalise:
         **needs("read"),
     params:
         normalise={name: dump(own.normalise) for name, own in TRAINING.items()},
-        patients_named=bool(QUESTION.patient),
         code=code("normalise"),
     script:
         "../scripts/normalise.py"

@@ -102,6 +102,9 @@ rule summarise:
         ),
         permutations=pipeline_permutations,
         external=expand("work/external/{name}/cohort.json", name=STUDY.validation),
+        external_data=expand(
+            "work/external/{name}/{file}", name=STUDY.validation, file=COHORT_FILES
+        ),
     output:
         directory(f"{UNIT}/results"),
     log:

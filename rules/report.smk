@@ -10,6 +10,7 @@ rule enrich:
         matrix=MATRIX,
         comparison=COMPARISON,
         genes=GENES,
+        cohort="work/cohort/cohort.json",
         downloads=GENE_SETS,
     output:
         directory(f"{UNIT}/pathways"),

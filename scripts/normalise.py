@@ -13,5 +13,5 @@ with job(snakemake):
     settings = {name: NormaliseSettings(**own) for name, own in params.normalise.items()}
     normalised = normalise_all(cohort, settings)
     normalised.save(Path(snakemake.output.matrix).parent)
-    samples = with_groups(cohort.samples, normalised.matrix, params.patients_named)
+    samples = with_groups(cohort.samples, normalised.matrix, cohort.patients_named)
     write_parquet(snakemake.output.samples, samples.join(normalised.samples))

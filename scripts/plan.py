@@ -13,7 +13,7 @@ from genequorum.workflow.preview import show_plan
 with job(snakemake):
     files, study = snakemake.input, Study(**snakemake.params.study)
     cohort = Cohort.load(Path(files.cohort[0]).parent)
-    external = {Path(path).parent.name: pd.read_parquet(path) for path in files.external}
+    external = {own.parent.name: Cohort.load(own.parent) for own in map(Path, files.external)}
     samples, genes = pd.read_parquet(files.samples), pd.read_parquet(files.genes)
     plan, cores = (
         make_plan(study, cohort, samples, genes, external),

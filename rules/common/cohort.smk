@@ -4,9 +4,11 @@ from genequorum.source.paths import local_files
 from genequorum.source.quantifiers import by_name
 from genequorum.study.genes import Genes, gene_files
 from genequorum.workflow.fingerprint import file_fingerprint
+from genequorum.workflow.ownership import written_tables
 
 COHORT_FILES = (
     "values.npy",
+    "undetected.npy",
     "genes.parquet",
     "samples.parquet",
     "columns.parquet",
@@ -20,7 +22,8 @@ GENE_SETS = ["work/downloads/gene_sets.json"] if STUDY.enrichment.named_librarie
 def gene_sets_to_retry():
     """As a target, the download runs again, and so does all that follows from it."""
     about = Path(layout.ABOUT_GENE_SETS)
-    return GENE_SETS if about.exists() and read_json(about)["missing_gene_sets"] else []
+    ours = layout.ABOUT_GENE_SETS in written_tables(Path())
+    return GENE_SETS if ours and about.exists() and read_json(about)["missing_gene_sets"] else []
 
 
 def entries_of(wildcards):

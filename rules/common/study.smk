@@ -12,7 +12,7 @@ from genequorum.study.loading import load_study
 from genequorum.workflow.checks import check_r, check_settings, settings_files
 from genequorum.workflow.folder import RESOLVED, claim, closing_words, guard_report
 from genequorum.workflow.folder import remove_scratch, remove_unfinished
-from genequorum.workflow.ownership import adopt, make_room
+from genequorum.workflow.ownership import adopt, make_room, release_unwritten
 
 print_any_text()
 # Jobs make and drop large arrays. By default glibc returns each to the system, which clears it anew.
@@ -67,6 +67,7 @@ def start_run():
 
 
 def end_run():
+    release_unwritten(Path.cwd())
     print(closing_words(Path.cwd()))
     # Python would wait a second for the timers that wake a scheduler with nothing left to run.
     for thread in threading.enumerate():

@@ -171,9 +171,8 @@ class SearchSelector(SelectorMixin, BaseEstimator):
         self, X: np.ndarray, outcome: Outcome, groups: Any, shared: bool | None
     ) -> Samples:
         values, patients = np.ascontiguousarray(X.T, np.float32), patient_numbers(groups, len(X))
-        alike = groups_in_cohorts(
-            values, patients, outcome.strata, outcome.cohorts, groups is not None
-        )
+        declared = np.full(len(X), groups is not None)
+        alike = groups_in_cohorts(values, patients, outcome.strata, outcome.cohorts, declared)
         if (together := merge_groups(alike, patients)).max() == 0:
             raise ValueError("All samples are one patient's or copies, so no fold can be held out.")
         blocks = [values if own.all() else values[:, own] for own in cohort_masks(outcome.cohorts)]

@@ -135,6 +135,9 @@ def test_libraries_by_name_translate_ids_and_are_fetched_once(enrich, server, se
         unnamed = GENES.assign(symbol=ENSEMBL)  # as normalisation leaves them
         table = enrich_lists(listing(ENSEMBL[:8]), unnamed, settings, services).table
         assert_frame_equal(table.drop(columns="library"), expected)
+    numbered = pd.DataFrame({"gene": ENTREZ, "symbol": ENTREZ})
+    for probes in (False, True):  # only the source knows that such numbers are an array's own
+        assert load_pathways(numbered, settings, services, (), probes).sets.empty is probes
     assert len(server.log) == len(set(server.log))
 
 

@@ -128,3 +128,15 @@ def test_the_panel_and_its_baselines_reach_the_operating_point_on_held_out_sampl
     reached = table[table["metric"] == aim].set_index("model")["value"]
     for model in ("panel", "t_test", "up_minus_down", "lasso", "random_panel", "clinical"):
         assert reached[model] == pytest.approx(0.9, abs=0.07), model
+
+
+@pytest.mark.parametrize(
+    ("signs", "shared"), [([1], False), ([1, 1, 1], False), ([1, 1, -1], True)]
+)
+def test_a_few_candidates_are_set_against_one_another_only_if_they_would_not_cancel(signs, shared):
+    data = gaussian(200, len(signs), planted=0, shared=None)
+    data.values[:] += 2 * np.outer(signs, data.outcome.labels)
+    choice, new = fitted(data)
+    assert choice.training.units.shared is shared
+    called = choice.predict(Unseen(new.values, new.cohorts)).decisions
+    assert (called == new.outcome.labels).mean() > 0.75

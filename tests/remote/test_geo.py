@@ -52,7 +52,7 @@ def test_an_accession_is_downloaded_once_and_annotated(site, services):
     assert_frame_equal(dataset.values, A)
     assert list(dataset.genes["symbol"]) == ["EGFR", "EGFR", "TP53", "SNX3 /// NR2E1", ""]
     assert list(annotate(dataset, None, services).values.index) == ["007", "NA", "p4", "p5"]
-    assert len(annotate(dataset, None, services, "all").values) == 5
+    assert len(annotate(dataset, None, services, collapse=False).values) == 5
     site.log.clear()
     assert_frame_equal(load(services, series="GSE10072").values, A)
     assert site.log == []

@@ -18,6 +18,7 @@ from genequorum.evaluate.methods import PANEL
 from genequorum.evaluate.rivals import Rivals
 from genequorum.evaluate.summary import Scores
 from genequorum.inference.permutation import permutation_test
+from genequorum.scored.value import Value
 from genequorum.source.dataset import Dataset
 from genequorum.study.data import CohortSettings
 
@@ -180,3 +181,16 @@ def test_two_censored_patients_do_not_limit_the_folds():
     data = scored("survival", 40)
     data = replace(data, outcome=replace(data.outcome, events=np.arange(40) > 1))
     assert folds_of(data, 5).max() == 4
+
+
+@pytest.mark.parametrize("planted", [0, 6])
+def test_two_visits_of_each_patient_neither_hide_signal_nor_make_it(planted):
+    def p_value(seed):
+        once, twice = scored("value", 60, planted=planted, seed=seed), np.arange(60).repeat(2)
+        data, rng = once.take(twice), np.random.default_rng(seed)
+        data.values[:] += rng.normal(0, 0.2, data.values.shape)
+        outcome = Value(data.outcome.values + np.tile([0, 0.1], 60), data.cohorts)
+        return permutation_test(replace(data, outcome=outcome), data.cohorts, 99, 0).p_value
+
+    found = np.mean([p_value(seed) <= 0.05 for seed in range(20)])
+    assert found >= 0.7 if planted else found <= 0.15

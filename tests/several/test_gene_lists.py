@@ -100,3 +100,8 @@ def test_stages_keep_their_order_and_other_text_gets_indicators():
 )
 def test_a_comma_is_a_decimal_point_unless_the_column_shows_otherwise(cells, numbers):
     assert numbers_in(pd.Series(cells)).tolist() == numbers
+
+
+@pytest.mark.parametrize(("mean", "number"), [(900, 1250), (0.9, 1.25)])
+def test_one_patients_comma_is_read_as_in_training(mean, number):
+    assert encode(pd.DataFrame({"ldh": ["1,250"]}), {"ldh": []}, [mean]) == [[number]]

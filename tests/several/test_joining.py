@@ -9,6 +9,7 @@ from known_truth import evaluation_of, small_recipe
 from loopback.geo import series_matrix
 from running import save_cohorts
 
+from genequorum.cohort.build import check_columns
 from genequorum.cohort.read import read_cohort, read_training
 from genequorum.errors import InputError
 from genequorum.normalise.join import normalise_all
@@ -16,6 +17,7 @@ from genequorum.outcomes.build import compare
 from genequorum.source.gene_ids import locate_genes
 from genequorum.splits.build import units_of, with_groups
 from genequorum.splits.samples import Unseen
+from genequorum.study.data import CohortSettings
 from genequorum.study.loading import validate_study
 from genequorum.study.recipe import Folds
 
@@ -187,3 +189,26 @@ def test_an_external_array_offers_the_models_own_probe_and_else_the_brightest(tm
     genes = external(tmp_path, entries).genes
     rows = locate_genes(["0_at", "ENSG1"], ["G0", "G0"], genes.index, genes["symbol"])
     assert list(genes.index[rows]) == ["0_at", "1_at"]
+
+
+def test_numbers_match_between_platforms_only_where_the_symbols_agree():
+    ours, symbols = ["1", "2", "3"], ["ESR1", "MARCH1", "TP53"]
+    assert list(locate_genes(ours, symbols, ours, ["TP53", "KRAS", "ESR1"])) == [2, -1, 0]
+    assert list(locate_genes(ours, symbols, ours, ["ESR1", "MARCHF1", "TP53"])) == [0, 1, 2]
+
+
+def test_a_covariate_must_be_spelt_alike_in_all_cohorts(tmp_path):
+    entries = save_cohorts(tmp_path)
+    change(tmp_path / "more_samples.tsv", lambda own: own.replace({"F": "female", "M": "male"}))
+    with pytest.raises(InputError, match="'female', 'male' in cohort 'more'"):
+        check_columns(joined(tmp_path, cohorts=entries)[0], CohortSettings(covariates="sex"))
+
+
+def test_cohorts_of_counts_freeze_a_normalisation_that_gives_their_own_values(tmp_path):
+    entries = save_cohorts(tmp_path)
+    del entries["array"]
+    entries["seq"]["cohort"] = {"patient": "sample"}
+    cohort, normalised = joined(tmp_path, cohorts=entries)
+    counts = pd.read_csv(tmp_path / "more.tsv", sep="\t", index_col=0).loc[normalised.frozen.genes]
+    assert normalised.frozen.apply(counts) == pytest.approx(normalised.matrix[:, 40:], abs=0.2)
+    assert list(cohort.patients_named) == [True] * 40 + [False] * 40

@@ -316,3 +316,12 @@ def test_a_failed_well_is_not_averaged_with_a_good_one(read, failed):
     wells = [f"{s},G1,{ct}" for s, ct in zip("AABB", [25, failed, 26, 28], strict=True)]
     long = read("\n".join(["Sample Name,Target Name,CT", *wells, "A,G2,20", "B,G2,21"]), None)
     assert list(wide.values.loc["G1"]) == list(long.values.loc["G1"]) == [25, 27]
+
+
+@pytest.mark.parametrize("samples", [SAMPLES, None])
+def test_a_gcts_rows_about_samples_are_no_genes(read, samples):
+    table = pd.concat([pd.DataFrame([[*"abab"], [0, 1, 0, 1]], ["tissue", "cured"], IDS), VALUES])
+    table.insert(0, "reads", 7)
+    text = "#1.3\n5\t4\t1\t2\n" + table.rename_axis("id").to_csv(sep="\t")
+    dataset = read(text, samples, label="group" if samples else "tissue")
+    pd.testing.assert_frame_equal(dataset.values, VALUES, check_names=False)

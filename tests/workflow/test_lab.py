@@ -211,3 +211,30 @@ def test_a_panel_from_rna_seq_travels_to_an_array_of_another_study(shared, tmp_p
     assert len(scores) == 2 * 8 + 2  # Only frozen probabilities have a Brier score and a slope.
     assert scores["frozen", "auc"] > 0.85
     assert scores["bridged", "balanced_accuracy"] > 0.75
+
+
+def test_calibration_keeps_the_probe_that_it_learnt_from(
+    predict, counts, model, reference, tmp_path
+):
+    logs = np.log2(counts)
+    dim = pd.DataFrame(np.random.default_rng(0).normal(2, 1, logs.shape), logs.index, logs.columns)
+    array = pd.concat([dim, logs]).set_axis([f"{at}_at" for at in range(2 * len(logs))])
+    array.insert(0, "symbol", model.symbols * 2)
+    array.iloc[:, :9].to_csv(tmp_path / "bridge.csv")
+    source = Source(
+        expression=tmp_path / "bridge.csv", samples=reference.parent / "new_samples.tsv"
+    )
+    calibrate_file(reference / MODEL, source, "group", tmp_path / "array.json", "log2")
+    assert load_model(tmp_path / "array.json").ids == list(array.index[len(logs) :])
+    pd.testing.assert_frame_equal(predict(array, "log2"), predict(logs, "log2"))
+
+
+def test_calibration_names_a_folders_files_by_the_sheet_that_lies_among_them(
+    counts, truth, reference, tmp_path
+):
+    for name in counts.columns[:8]:
+        counts[name].to_csv(tmp_path / f"{name}_run1.htseq.counts", sep="\t", header=False)
+    truth.set_axis(counts.columns).rename_axis("sample").to_csv(tmp_path / "samples.csv")
+    source = Source(expression=tmp_path, samples=tmp_path / "samples.csv")
+    calibrate_file(reference / MODEL, source, "group", tmp_path / "new.json")
+    assert load_model(tmp_path / "new.json").bridging.samples == dict(truth[:8].value_counts())

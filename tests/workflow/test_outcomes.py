@@ -196,3 +196,27 @@ def test_several_cohorts_get_a_report_even_if_no_gene_has_enough_votes(tmp_path)
     study["recipes"] = {"panel": TINY | {"consensus": {"thresholds": [5]}}}
     run(tmp_path, study)
     assert "Signal, but no panel" in (tmp_path / "results" / "report.html").read_text()
+
+
+def test_an_external_cohort_is_checked_first_scored_as_by_predict_and_never_stale(tmp_path):
+    entries, recipe = save_cohorts(tmp_path), TINY | {"operating_point": {"sensitivity": 0.95}}
+    study = entries["seq"] | {"cohort": {"label": "group", "covariates": ["age"]}}
+    study |= {"recipes": {"panel": recipe}, "validation": {"more": entries["more"]}}
+    counts = read(tmp_path / "more.tsv").set_index("gene")
+    (counts - 99 * np.eye(*counts.shape, dtype=int)).to_csv(tmp_path / "more.tsv", sep="\t")
+    YAML().dump(study, tmp_path / "study.yaml")
+    assert "Cohort 'more'" in genequorum("check", tmp_path / "study.yaml", fails=True)
+
+    counts = counts.astype(object)
+    counts.iloc[:8, :2] = np.where(np.eye(8, 2), "ND", counts.iloc[:8, :2])
+    counts.to_csv(tmp_path / "more.tsv", sep="\t")
+    _, results, model = run(tmp_path, study)
+    external = results.predictions.query("cohort == 'more'")
+    calls = predict(tmp_path, model, "more", "--uncalibrated")
+    assert list(external["p_case"]) == pytest.approx(list(calls["p_case"]), abs=1e-4)
+    assert any(load_model(model).combined.cutoffs)
+
+    swapped = {"label": "group", "classes": {"control": "case", "case": "control"}}
+    entries["more"]["cohort"] = swapped
+    again = run(tmp_path, study)[1].predictions.query("cohort == 'more'")
+    assert (again["truth"] != external["truth"]).all()

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from running import TINY, genequorum, headlines, read, snakemake, write_study
 
+from genequorum import load_results
 from genequorum.artifacts import write_text
 from genequorum.cli.flags import Request
 from genequorum.errors import InputError
@@ -81,3 +82,27 @@ def test_size_applies_to_the_studys_own_recipes(tmp_path):
     recipes = Request(study, {}, {"consensus": {"size": "4"}}, None, []).load().recipes
     assert {name: own.consensus.size for name, own in recipes.items()} == {"mine": 4, "blank": 4}
     assert recipes["mine"].search.evaluations == TINY["search"]["evaluations"]
+
+
+def test_a_users_tables_are_no_results_and_a_deleted_result_is_made_again(project, reference):
+    out = project / "results"
+    for name in ("tables/validation.tsv", "tables/gene_sets.json"):
+        write_text(out / name, "mine")
+    (out / "metrics.tsv").unlink()
+    genequorum("run", "study.yaml", cwd=project)
+    assert headlines(out) == headlines(reference)
+    assert "validation" not in load_results(out).tables
+
+
+def test_a_run_that_writes_no_table_claims_none(tmp_path):
+    genequorum("run", study := write_study(tmp_path), "--", "fetch")
+    write_text(tmp_path / "results" / "predictions.tsv", "mine")
+    assert "predictions.yours.tsv" in genequorum("run", study, "--", "work/cohort/cohort.json")
+
+
+def test_a_folder_of_the_first_release_takes_its_study_with_new_options(project):
+    (project / "results" / "work" / "owner.json").unlink()
+    source = {"expression": "counts.tsv", "samples": "samples.tsv", "extra_features": ["age"]}
+    with pytest.raises(InputError, match="different study"):
+        adopt(load_study([write_study(project, source=source | {"expression": "x.tsv"})]), ["a"])
+    adopt(load_study([write_study(project, source=source)]), ["a"])

@@ -30,9 +30,9 @@ def check_data(study: Study, cores: int | None) -> None:
         n: own.normalise.model_copy(update={"engine": "builtin"}) for n, own in entries.items()
     }
     normalised = normalise_all(cohort, settings)
-    samples = with_groups(cohort.samples, normalised.matrix, bool(study.question.patient))
+    samples = with_groups(cohort.samples, normalised.matrix, cohort.patients_named)
     external = {
-        name: read_cohort(own.source, own.cohort, study.services, external=True).genes
+        name: read_cohort(own.source, own.cohort, study.services, external=True)
         for name, own in study.external().items()
     }
     plan = make_plan(study, cohort, samples, normalised.genes, external)

@@ -13,7 +13,8 @@ from genequorum.model.card import bridging_text
 from genequorum.model.frozen import FrozenModel, load_model
 from genequorum.model.inputs import NewSamples
 from genequorum.model.predict import call_samples
-from genequorum.source.local.sample_ids import SampleTable
+from genequorum.source.archives import is_archive
+from genequorum.source.local.sample_ids import NO_VALUES, SampleTable
 from genequorum.source.read import read_source
 from genequorum.study.data import Source
 from genequorum.study.remote import Services
@@ -24,20 +25,25 @@ HEADERS = tuple(
 )
 
 
-def read_new(model: FrozenModel, source: Source, scale: str | None) -> NewSamples:
+def read_new(model: FrozenModel, source: Source, scale: str | None, used: list[str]) -> NewSamples:
+    """`used` are the columns of --samples that will be read."""
     for path in filter(None, (source.expression, source.samples, source.genes, source.transcripts)):
         if not path.exists():
             raise InputError(f"{path}: no such file.")
     known = model.normalisation.genes if model.normalisation else []
     features = {*model.ids, *model.symbols, *known, *model.normalisation_symbols} - {""}
-    dataset = read_source(
-        source.model_copy(update={"samples": None}), Services(), features=features
-    )
+    # A sheet helps to name a folder's files. A table's samples need not all be in it.
+    root = source.expression
+    if not (source.samples and used and root and (root.is_dir() or is_archive(root))):
+        source, used = source.model_copy(update={"samples": None}), []
+    label, reserved = next(iter(used), None), used[1:]
+    dataset = read_source(source, Services(), label=label, reserved=reserved, features=features)
     for sample, why in dataset.dropped.items():
-        print(f"Warning: Left out {sample}: {why}.", file=sys.stderr)
-    # A format that states the model's own scale needs no judging from its values.
-    if not scale and dataset.provenance.get("scale", [None])[0] == model.scale:
-        scale = model.scale
+        if why != NO_VALUES:
+            print(f"Warning: Left out {sample}: {why}.", file=sys.stderr)
+    # A format that states its scale needs no judging from its values.
+    if not scale and (stated := dataset.provenance.get("scale", [None])[0]) in (model.scale, "ct"):
+        scale = stated
     symbols, origin = dataset.genes["symbol"], str(source.expression)
     return NewSamples.of(dataset.values, symbols, scale, origin, dataset.undetected, model.scale)
 
@@ -64,8 +70,9 @@ def predict_file(
             if (start := present.read(50)) and not start.startswith(HEADERS):
                 raise InputError(f"{out} exists and holds no predictions. Choose another --out.")
     model = load_model(model_file)
-    new = read_new(model, source, scale)
-    described = sample_table(source, new, [*model.combined.covariates] if model.combined else [])
+    used = [*model.combined.covariates] if model.combined else []
+    new = read_new(model, source, scale, used)
+    described = sample_table(source, new, used)
     calls = call_samples(model, new, prevalence, uncalibrated, described)
     write_tsv(out, calls.table, digits=10, through=True)
     for note in calls.notes:
@@ -100,9 +107,10 @@ def calibrate_file(
         raise InputError(
             "A model of classes is calibrated on labelled samples: give --samples and --label."
         )
-    new = read_new(model, source, scale)
+    used = [label] if label and model.outcome == "classes" else []
+    new = read_new(model, source, scale, used)
     labels = np.zeros(new.values.shape[1], np.int64)
-    table = sample_table(source, new, [label]) if label and model.outcome == "classes" else None
+    table = sample_table(source, new, used) if used else None
     if label and table is not None:
         written = column(table, label, str(source.samples))
         labels = class_numbers(written.reindex(new.values.columns, fill_value=""), model.classes)

@@ -6,7 +6,7 @@ from natsort import natsorted
 
 from genequorum.blocks import by_rows, row_blocks
 from genequorum.cohort.cohort import Cohort
-from genequorum.cohort.covariates import blank_cells
+from genequorum.cohort.covariates import blank_cells, check_categories
 from genequorum.cohort.exclusions import failed_samples, normals_among_tumours, normals_in_survival
 from genequorum.cohort.labels import assign_classes, match_class
 from genequorum.cohort.outcomes import STRATA, check_enough, check_label, read_outcome
@@ -47,9 +47,9 @@ def build_cohort(
         if not settings.classes:
             check_label(table, label, where)
         named = f"column {label!r} of {where}"
-        classes, order, said = assign_classes(
-            table[label], settings.classes, named, one_of_many or external
-        )
+        # An external cohort may have taken its map of classes from the study.
+        may_lack = one_of_many or (external and isinstance(settings.classes, dict))
+        classes, order, said = assign_classes(table[label], settings.classes, named, may_lack)
         outcomes, notes = classes.to_frame("class"), notes + said
         table = without(table.loc[classes == "", label].map(lambda cell: no_class(cell, label)))
     else:
@@ -80,7 +80,7 @@ def build_cohort(
     notes += [f"Left out {reason}." for reason in small.values()]
     table = without(samples["class"].map(lambda name: small.get(name, "")))
     positions = dataset.values.columns.get_indexer(table.index)
-    return Cohort(
+    cohort = Cohort(
         values=compactly(dataset.values.to_numpy(float), positions),
         genes=dataset.genes.rename_axis("gene"),
         samples=samples.loc[table.index],
@@ -88,8 +88,12 @@ def build_cohort(
         dropped=pd.DataFrame(natsorted(dropped.items()), columns=["sample", "reason"], dtype=str),
         classes=[name for name in order if name not in small],
         notes=notes,
-        provenance=dataset.provenance | {"time_unit": settings.time_unit},
+        provenance=dataset.provenance
+        | {"time_unit": settings.time_unit, "patients_named": bool(settings.patient)},
     )
+    if external and dataset.undetected is not None:
+        cohort.undetected = np.argwhere(dataset.undetected.to_numpy()[:, positions])
+    return cohort
 
 
 def compactly(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -119,6 +123,7 @@ def check_columns(cohort: Cohort, settings: CohortSettings) -> None:
             origin = part.provenance.get("samples_from", where)
             if blank_cells(column(part.columns, name, origin)).all():
                 raise InputError(f"The covariate {name!r} is blank for every sample in {origin}.")
+        check_categories({own: part.columns for own, part in cohort.parts.items()}, name)
     if settings.positive:
         match_class(settings.positive, cohort.classes)
 

@@ -31,6 +31,8 @@ class Cohort:
     provenance: dict[str, Any] = field(default_factory=dict)
     parts: dict[str, "Cohort"] = field(default_factory=dict)
     """Where several cohorts are joined, they keep their own values and genes, and this has none."""
+    undetected: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    """For an external cohort: the row and column of each gap that was measured and not detected."""
 
     def each(self) -> list["Cohort"]:
         return list(self.parts.values()) or [self]
@@ -41,6 +43,14 @@ class Cohort:
         return replace(self, values=self.values.compress(samples, axis=1), **own)
 
     @property
+    def patients_named(self) -> np.ndarray:
+        """For each sample, whether the study names its cohort's column of patients."""
+        parts = self.each()
+        return np.repeat(
+            [own.provenance["patients_named"] for own in parts], [len(own.samples) for own in parts]
+        )
+
+    @property
     def origin(self) -> str:
         """Where the values came from, for a message."""
         return self.provenance.get("values_from", "the expression data")
@@ -49,6 +59,8 @@ class Cohort:
         folder = Path(folder)
         with atomic(folder / "values.npy") as scratch:
             np.save(scratch, self.values)
+        with atomic(folder / "undetected.npy") as scratch:
+            np.save(scratch, self.undetected)
         for name in TABLES:
             write_parquet(folder / f"{name}.parquet", getattr(self, name))
         summary = {"classes": self.classes, "notes": self.notes, "provenance": self.provenance}
@@ -68,4 +80,5 @@ class Cohort:
         parts: dict[str, Cohort] = {
             name: cls.load(folder / "parts" / str(at)) for at, name in names
         }
-        return cls(values=values, **tables, **summary, parts=parts)
+        undetected = np.load(folder / "undetected.npy")
+        return cls(values=values, **tables, **summary, parts=parts, undetected=undetected)

@@ -60,8 +60,31 @@ def coding_of(table: pd.DataFrame, names: Sequence[str]) -> Coding:
     return coding
 
 
-def encode(table: pd.DataFrame, coding: Coding, where: str = "the sample table") -> np.ndarray:
-    """Features x samples, with NaN for blanks. Text becomes an indicator for each category."""
+def check_categories(cohorts: Mapping[str, pd.DataFrame], name: str) -> None:
+    """M and F in one cohort, beside male and female, would predict nothing once it is left out."""
+    found = {own: next(iter(coding_of(table, [name]).values())) for own, table in cohorts.items()}
+    for cohort, written in found.items():
+        others = spellings(text for own in found if own != cohort for text in found[own])
+        if len(written) > 1 and others and others.keys().isdisjoint(map(name_key, written)):
+            raise InputError(
+                f"The covariate {name!r} holds {listed(written)} in cohort {cohort!r}, and "
+                f"{listed(others.values())} in the others. Write its categories alike in all."
+            )
+
+
+def nearest_reading(cells: pd.Series, mean: float) -> pd.Series:
+    """One patient's 1,250 is read in the way that lies nearer to the training `mean`."""
+    doubtful = cells.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
+    small = numbers_in(cells.str.replace(",", "."))
+    return numbers_in(cells).mask(doubtful, small.mask(small * 1000**0.5 < mean, 1000 * small))
+
+
+def encode(table: pd.DataFrame, coding: Coding, means: Sequence[float] = ()) -> np.ndarray:
+    """Features x samples, with NaN for blanks. Text becomes an indicator for each category.
+
+    A trained model gives the `means` of its features.
+    """
+    where = "the sample table"
     features = [np.zeros((0, len(table)))]
     for name, categories in coding.items():
         cells = column(table, name, where)
@@ -70,7 +93,10 @@ def encode(table: pd.DataFrame, coding: Coding, where: str = "the sample table")
             own[:, ~own.any(axis=0)] = np.nan
         else:
             cells = with_stages_as_numbers(cells)
-            own = numbers_in(cells).to_numpy()[None]
+            at = sum(map(len, features))
+            own = (nearest_reading(cells, means[at]) if means else numbers_in(cells)).to_numpy()[
+                None
+            ]
         if len(unread := cells[np.isnan(own[0]) & ~blank_cells(cells)].unique()):
             wanted = f"one of {listed(categories, 20)}" if categories else "a number"
             raise InputError(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genequorum.cohort.order import NORMAL
 from genequorum.source.barcodes import barcodes_of
-from genequorum.source.scale import detect_scale
+from genequorum.source.scale import FAILED_WELLS, detect_scale
 
 FAILED = 30
 """A library this many times smaller than the median has failed."""
@@ -35,6 +35,10 @@ def failed_samples(values: pd.DataFrame) -> pd.Series:
     # In a short table, all zeros can be a true answer.
     if len(numbers) >= 100 or (numbers > 100).any():
         reasons[~(present & (numbers != 0)).any(axis=0)] = "all of its values are zero"
+    highest, lowest = (own.reduce(numbers, axis=0) for own in (np.fmax, np.fmin))
+    reasons[(highest == lowest) & np.isin(lowest, FAILED_WELLS) & (len(numbers) > 1)] = (
+        "all of its wells failed"
+    )
     reasons[~present.any(axis=0)] = "all of its values are missing"
     return reasons
 

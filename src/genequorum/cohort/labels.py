@@ -67,7 +67,9 @@ def merged_labels(
         present = [member for member in members if key(member) in written]
         if not present and not (may_lack and len(groups) > 2):
             require_name(members[0], choices, f"No sample has the label {members[0]!r} in {where}.")
-        if absent := [member for member in members if member not in [*present, name]]:
+        if absent := [
+            own for own in members if own not in present and (own != name or not present)
+        ]:
             notes.append(f"No sample has the label {listed(absent, 10)} of class {name!r}.")
         for member in present:
             if class_of.setdefault(key(member), name) != name:

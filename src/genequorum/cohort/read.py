@@ -6,7 +6,6 @@ from genequorum.cohort.build import build_cohort
 from genequorum.cohort.cohort import Cohort
 from genequorum.cohort.join import by_series, join_cohorts
 from genequorum.errors import InputError
-from genequorum.source.annotation import Probes
 from genequorum.source.read import read_source
 from genequorum.study.data import CohortSettings, Source
 from genequorum.study.remote import Services
@@ -21,8 +20,7 @@ def read_cohort(
     external: bool = False,
 ) -> Cohort:
     label, *reserved = settings.reserved_columns()
-    probes: Probes = "best_first" if external else "best"
-    dataset = read_source(source, services, label=label, reserved=reserved, probes=probes)
+    dataset = read_source(source, services, label=label, reserved=reserved, every_probe=external)
     return build_cohort(dataset, settings, one_of_many, external)
 
 

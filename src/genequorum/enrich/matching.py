@@ -27,12 +27,16 @@ class Background:
     """A gene table that gives the symbols of Entrez or Ensembl ids."""
 
 
-def background_of(genes: pd.DataFrame, settings: Enrichment, services: Services) -> Background:
+def background_of(
+    genes: pd.DataFrame, settings: Enrichment, services: Services, probes: bool
+) -> Background:
+    """`probes` says that the source has vouched for that, whatever the ids look like."""
     rows = pd.Index(genes["gene"].astype(str))
     symbols = pd.Series(genes["symbol"].fillna("").to_numpy(), index=rows)
     has_symbols = (symbols.ne("") & symbols.ne(rows.to_series())).any()  # an id stands in for none
     # Numbered probes are thinned to one for each symbol, and then look more like Entrez ids.
     kind = ids.kind_of(rows, spread=5) if has_symbols else ids.kind_of(rows)
+    kind = ids.PROBES if probes and kind in (ids.ENTREZ, ids.NUMBERS) else kind
     translate = kind in (ids.HUMAN, ids.ENTREZ) and not has_symbols
     table = _translation(settings, services, translate)
     if translate and table is not None:

@@ -35,10 +35,14 @@ class Pathways:
 
 
 def load_pathways(
-    genes: pd.DataFrame, settings: Enrichment, services: Services, missing: Collection[str] = ()
+    genes: pd.DataFrame,
+    settings: Enrichment,
+    services: Services,
+    missing: Collection[str] = (),
+    probes: bool = False,
 ) -> Pathways:
     """`missing` names the downloads that failed."""
-    background, notes = background_of(genes, settings, services), []
+    background, notes = background_of(genes, settings, services, probes), []
     total = len(background.names)
     frames = [pd.DataFrame({"library": [], "pathway": [], "pathway_size": []}, dtype=object)]
     blocks = [sparse.csr_array((0, total), dtype=np.int32)]

@@ -66,7 +66,10 @@ class ExternalTest:
             return None
         table = pd.DataFrame(cohort.values[:, used], cohort.genes.index, samples.index[used], float)
         scale = choose_scale(cohort, settings).scale.replace("as_is", "log2")
-        new = NewSamples.of(table, cohort.genes["symbol"], scale, "The cohort")
+        absent = np.zeros(cohort.values.shape, bool)
+        absent[*cohort.undetected.T] = True
+        undetected = pd.DataFrame(absent[:, used], table.index, table.columns)
+        new = NewSamples.of(table, cohort.genes["symbol"], scale, "The cohort", undetected)
         samples = samples.iloc[used].assign(**{"class": np.array(frozen.classes)[labels[used]]})
         outcome = outcome_of(samples, 0 * used, frozen.classes, frozen.horizons)
         if isinstance(outcome, Classes):

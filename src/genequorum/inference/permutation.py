@@ -29,7 +29,8 @@ def varies(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
 class Shuffler:
     """Permutes outcomes among whole patients, or within a patient who has several.
 
-    Either way an outcome stays within its cohort and batch.
+    Times and values also differ between such patients, who therefore trade theirs too. Either way
+    an outcome stays within its cohort and batch.
     """
 
     def __init__(self, samples: Samples, batches: np.ndarray) -> None:
@@ -46,6 +47,12 @@ class Shuffler:
         keys = np.column_stack([np.where(mixed, member, -1)[first], spans, samples.cohorts[first]])
         self.blocks = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
         self.first, self.labels = first, labels[first]
+        alike: dict[tuple, list[np.ndarray]] = {}
+        for patient in np.unique(member[mixed & (samples.outcome.kind != "classes")]):
+            own = np.flatnonzero(member == patient)
+            own = own[np.argsort(batches[own], kind="stable")]
+            alike.setdefault((*samples.cohorts[own], *batches[own]), []).append(own)
+        self.traders = [np.array(own) for own in alike.values()]
 
     @property
     def can_move(self) -> bool:
@@ -56,7 +63,10 @@ class Shuffler:
         shuffled = np.empty_like(self.first)
         at_random = np.lexsort((rng.random(len(self.blocks)), self.blocks))
         shuffled[np.argsort(self.blocks, kind="stable")] = self.first[at_random]
-        return shuffled[self.unit]
+        traded = np.arange(len(self.unit))
+        for patients in self.traders:
+            traded[patients] = rng.permutation(patients)
+        return traded[shuffled[self.unit]]
 
 
 def contrasts_of(targets: np.ndarray, cohorts: np.ndarray) -> np.ndarray:

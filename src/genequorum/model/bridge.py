@@ -10,7 +10,14 @@ from scipy.special import ndtr, ndtri
 
 from genequorum.errors import InputError
 from genequorum.model.card import write_card
-from genequorum.model.frozen import FORMAT, Bridging, FrozenModel, SelfNormalisation, pack
+from genequorum.model.frozen import (
+    FORMAT,
+    Bridging,
+    FrozenModel,
+    PanelGene,
+    SelfNormalisation,
+    pack,
+)
 from genequorum.model.inputs import UNLOGGED, NewSamples, model_values
 from genequorum.model.learners import Linear
 from genequorum.model.likeness import USUAL_SHIFT, distances
@@ -36,6 +43,7 @@ def for_input(frozen: FrozenModel, new: NewSamples) -> FrozenModel:
         "scale_detected": scale == frozen.scale and frozen.scale_detected,
     }
     if own := frozen.self_normalising:
+        changes["genes"] = with_probes(frozen, new)
         share = max(own.pseudocount, PSEUDOCOUNT * (scale in UNLOGGED))
         changes["self_normalising"] = SelfNormalisation(
             scale=scale.replace("as_is", "log2"), pseudocount=share
@@ -46,6 +54,15 @@ def for_input(frozen: FrozenModel, new: NewSamples) -> FrozenModel:
         plain = FrozenNormalisation(cast(Scale, scale), frozen.ids)
         changes |= {"normalisation": plain, "normalisation_symbols": frozen.symbols}
     return frozen.model_copy(update=changes)
+
+
+def with_probes(frozen: FrozenModel, new: NewSamples) -> list[PanelGene]:
+    """Of a gene's several probes, the one whose level is learnt must be read from then on."""
+    rows, several = new.rows_of(frozen), new.symbols.duplicated(keep=False) & (new.symbols != "")
+    return [
+        gene.model_copy(update={"gene": new.values.index[row]}) if several.iloc[row] else gene
+        for gene, row in zip(frozen.genes, rows, strict=True)
+    ]
 
 
 def without_genes(frozen: FrozenModel, kept: np.ndarray, new: NewSamples) -> FrozenModel:

@@ -139,7 +139,9 @@ def covariates_of(frozen: FrozenModel, samples: pd.DataFrame, names: pd.Index) -
         )
     if len(absent := names.difference(samples.index)):
         raise InputError(f"The sample table has no row for {listed(absent)}. Add their covariates.")
-    return encode(samples[~samples.index.duplicated()].loc[names], frozen.combined.covariates)
+    coding = frozen.combined.covariates
+    means = frozen.combined.means[-sum(len(own) or 1 for own in coding.values()) :]
+    return encode(samples[~samples.index.duplicated()].loc[names], coding, means)
 
 
 def call_samples(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,18 +66,19 @@ def normalise_all(cohort: Cohort, settings: Mapping[str, NormaliseSettings]) -> 
     notes: list[str] = []
     if all(own.protein_coding for own in settings.values()):
         genes = genes[coding_genes(genes, notes)]
-    blocks, samples, records = [], [], {}
+    blocks, rows, samples, records = [], [], [], {}
     for name, part in cohort.parts.items():
         try:
             own = normalise(part, settings[part.provenance["entry"]])
         except InputError as error:
             raise InputError(f"Cohort {name!r}: {error}") from None
-        blocks.append(unfiltered(part, own, tables[name]["row"].loc[genes.index].to_numpy()))
+        rows.append(tables[name]["row"].loc[genes.index].to_numpy())
+        blocks.append(unfiltered(part, own, rows[-1]))
         samples.append(own.samples)
         records[name] = own.summary
         notes += [f"{name}: {note}" for note in own.summary["notes"]]
     scales = {own["scale"] for own in records.values()}
-    summary = {
+    summary: dict[str, Any] = {
         "scale": scales.pop() if len(scales) == 1 else "as_is",
         "logged": all(own["logged"] for own in records.values()),
         "genes_kept": len(genes),
@@ -85,10 +87,12 @@ def normalise_all(cohort: Cohort, settings: Mapping[str, NormaliseSettings]) -> 
         "cohorts": records,
     }
     genes = genes.assign(gene=genes["symbol"]).reset_index(drop=True)
-    return Normalised(
-        np.hstack(blocks, dtype=np.float32),
-        genes[["gene", "symbol", "gene_type"]],
-        pd.concat(samples).set_axis(cohort.samples.index),
-        summary,
-        FrozenNormalisation("as_is", genes["gene"].tolist()),
-    )
+    table, names = pd.concat(samples).set_axis(cohort.samples.index), genes["gene"].tolist()
+    frozen = FrozenNormalisation(summary["scale"], names, own.frozen.offset)
+    if frozen.scale == "counts":
+        parts = zip(cohort.each(), rows, strict=True)
+        counts = np.nan_to_num(np.hstack([part.values[own] for part, own in parts]), copy=False)
+        sizes = (table["library_size"] * table["factor"]).to_numpy()
+        frozen = frozen.from_counts(names, counts, sizes / counts.sum(axis=0).clip(1), None)
+    matrix = np.hstack(blocks, dtype=np.float32)
+    return Normalised(matrix, genes[["gene", "symbol", "gene_type"]], table, summary, frozen)

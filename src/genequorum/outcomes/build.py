@@ -54,7 +54,7 @@ def compare(
                 f"The horizon {max(horizons):g} is not before the last follow-up, at {last:g}. "
                 "Give `horizons` in the unit of the `time` column."
             )
-    else:
+    elif "value" not in samples:
         chosen &= samples["class"].where(chosen).groupby(samples["cohort"]).transform("nunique") > 1
     if not chosen.any():
         raise InputError(

@@ -1,6 +1,7 @@
 """Fit the delivered panel on all samples, and keep all that prediction needs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def freeze_combined(
     features = with_covariates(
         findings.predictions["held_out"].raw().mean(axis=0), encode(table, coding)
     )
-    model = fit_clinical(findings.samples, features)
+    model = fit_clinical(replace(findings.samples, outcome=findings.outcome), features)
     return packed(model) | {
         "covariates": coding,
         "fills": model.transform.fills.tolist(),

@@ -29,6 +29,7 @@ READ, ANALYSED, IN_CLASS = "read", "analysed", "in class"  # the flow's other st
 PATIENTS = "Patients"  # the characteristic that counts them
 EVERYONE = "treat_all"  # the model of a decision curve that calls every sample
 EXTERNAL = ("frozen", "bridged")  # the procedures by which an external cohort is scored
+WRITTEN = "work/written.json"  # the tables that are ours, where others may be the user's
 ABOUT, ABOUT_GENE_SETS = "tables/about.json", "tables/gene_sets.json"
 
 

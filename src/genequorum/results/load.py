@@ -10,7 +10,7 @@ import pandas as pd
 
 from genequorum.artifacts import read_json, write_tsv
 from genequorum.errors import InputError
-from genequorum.results.layout import ABOUT, ABOUT_GENE_SETS, TABLES, table_paths
+from genequorum.results.layout import ABOUT, ABOUT_GENE_SETS, TABLES, WRITTEN, table_paths
 
 # These stay text even where a gene, a class or a sample is called `NA` or `01`.
 TEXT = (
@@ -66,7 +66,12 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         paths = zip(TABLES, table_paths(TABLES), strict=True)
-        self.paths = {name: folder / path for name, path in paths if (folder / path).is_file()}
+        self.paths = {name: folder / path for name, path in paths if self.holds(path)}
+
+    def holds(self, path: str) -> bool:
+        """Whether a run wrote this table. A user's file may have the same name."""
+        record = self.folder / WRITTEN
+        return (self.folder / path).is_file() and (not record.exists() or path in read_json(record))
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in (paths := vars(self).get("paths", {})):
@@ -86,9 +91,10 @@ class Results:
     @cached_property
     def about(self) -> dict[str, Any]:
         """How the cohort was read and normalised, with notes, releases and checksums."""
-        path = self.folder / ABOUT_GENE_SETS
-        none: dict[str, Any] = {"enrichment": [], "missing_gene_sets": {}}
-        return none | read_json(self.folder / ABOUT) | (read_json(path) if path.exists() else {})
+        sets: dict[str, Any] = {"enrichment": [], "missing_gene_sets": {}}
+        if self.holds(ABOUT_GENE_SETS):
+            sets = read_json(self.folder / ABOUT_GENE_SETS)
+        return read_json(self.folder / ABOUT) | sets
 
     @cached_property
     def comparisons(self) -> list["ComparisonResults"]:

@@ -8,11 +8,13 @@ from genequorum.search.sides import Sides, agreement
 from genequorum.source.scale import MANY_FEATURES
 from genequorum.splits.cohorts import cohort_masks
 from genequorum.splits.samples import Samples
+from genequorum.splits.units import FEWEST_FEATURES
 
 INELIGIBLE = 1e-9  # not zero, so that such genes keep an order where there are no others
 WIDEST_SPREADS = 12  # between the ninth and the first decile of genes
 SMALL_UNITS = 0.2  # of the median spread
 BEYOND_NOISE = 3.0  # in t, over the largest that so many features of noise would give
+LEAST_CONTRAST = 0.25  # of the squared changes, left once their mean is taken off
 LEADING = 0.8  # of the largest t statistic
 
 
@@ -43,6 +45,11 @@ def share_a_scale(training: Samples) -> bool:
     low, typical, high = np.quantile(spread[eligible], [0.1, 0.5, 0.9])
     if len(spread) < MANY_FEATURES and high > WIDEST_SPREADS * low:
         return False
+    if len(spread) < FEWEST_FEATURES:
+        # A short list of candidates may all move one way, and would then cancel one another.
+        changes = training.changes[0] - training.changes[0].mean(axis=0)
+        if changes.var(axis=1).sum() <= LEAST_CONTRAST * (changes**2).mean(axis=1).sum():
+            return False
     small = eligible & (spread < SMALL_UNITS * typical) & np.isnan(training.fills)
     strongest = association(values[small], outcome).max(initial=0)
     if strongest < np.sqrt(2 * np.log(max(small.sum(), 1))) + BEYOND_NOISE:

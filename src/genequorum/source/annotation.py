@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 
@@ -13,14 +12,13 @@ from genequorum.source.dataset import Dataset
 from genequorum.source.gene_tables import look_up, read_gene_table
 from genequorum.study.remote import Services
 
-Probes = Literal["best", "best_first", "all"]
 GENE_COLUMN = re.compile("gene|symbol|entrez")
 WITH_ENTREZ_ID = r"^([^?|]+)\|\d+$"
 """As in TP53|7157, which Firehose writes."""
 
 
 def annotate(
-    dataset: Dataset, gene_table: Path | None, services: Services, probes: Probes = "best"
+    dataset: Dataset, gene_table: Path | None, services: Services, collapse: bool = True
 ) -> Dataset:
     """Fill `symbol` and `gene_type`. No row is dropped for being unknown.
 
@@ -45,9 +43,9 @@ def annotate(
         names = rows.to_series().str.replace(WITH_ENTREZ_ID, r"\1", regex=True)
         symbols = dataset.genes["symbol"].mask(lambda known: known == "", names)
         dataset = replace(dataset, genes=dataset.genes.assign(symbol=symbols))
-    if kind != ids.PROBES or probes == "all":
+    if kind != ids.PROBES:
         return dataset
-    return one_probe_per_gene(dataset) if probes == "best" else best_probes_first(dataset)
+    return one_probe_per_gene(dataset) if collapse else best_probes_first(dataset)
 
 
 def name_genes(

@@ -20,7 +20,10 @@ def fetch_gene_sets(
     """Download the named libraries, and return the reason for each that could not be had."""
     libraries = enrichment.named_libraries()
     wanted = {name: partial(fetch_library, name, services) for name in libraries}
-    unnamed = any(source.expression and not source.genes for source in sources)
+    unnamed = any(
+        (source.expression or (source.gdc and source.gdc.folder)) and not source.genes
+        for source in sources
+    )
     if ("wikipathways" in libraries or (libraries and unnamed)) and not enrichment.gene_table:
         wanted[ANNOTATION] = partial(fetch_human_genes, services)
     return attempt_each(wanted, services)[1]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from genequorum.errors import InputError
 from genequorum.names import require_name
-from genequorum.source.annotation import Probes, annotate
+from genequorum.source.annotation import annotate
 from genequorum.source.archives import is_archive
 from genequorum.source.dataset import Dataset
 from genequorum.source.geo.soft import series_of
@@ -28,7 +28,7 @@ def read_source(
     label: str | None = None,
     reserved: Sequence[str] = (),
     features: Collection[str] = (),
-    probes: Probes = "best",
+    every_probe: bool = False,
 ) -> Dataset:
     """Read and annotate a source.
 
@@ -65,7 +65,7 @@ def read_source(
     if dataset.values.empty:
         raise InputError(f"{path} holds no genes or features. Is it the expression table?")
     dataset = summed_to_genes(dataset, transcripts) if transcripts else dataset
-    dataset = annotate(dataset, source.genes, services, "all" if features else probes)
+    dataset = annotate(dataset, source.genes, services, collapse=not (features or every_probe))
     if dataset.undetected is not None:
         dataset.undetected = dataset.undetected.loc[dataset.values.index]
     for name in source.extra_features:

@@ -23,13 +23,16 @@ from genequorum.splits.units import Units
 from genequorum.study.recipe import Folds
 
 
-def with_groups(samples: pd.DataFrame, matrix: np.ndarray, declared: bool) -> pd.DataFrame:
+def with_groups(
+    samples: pd.DataFrame, matrix: np.ndarray, declared: bool | np.ndarray
+) -> pd.DataFrame:
     """The cohort's table with the `group` that each sample shares folds with."""
     patients, classes, cohorts = (
         samples[own].to_numpy(str) for own in ("patient", "class", "cohort")
     )
-    declared = declared or bool((patients != samples.index).mean() > 0.5)
-    return samples.assign(group=groups_in_cohorts(matrix, patients, classes, cohorts, declared))
+    apart = (samples["patient"] != samples.index).groupby(cohorts).transform("mean") > 0.5
+    named = apart.to_numpy() | declared
+    return samples.assign(group=groups_in_cohorts(matrix, patients, classes, cohorts, named))
 
 
 def outer_folds(outcome: Outcome, groups: np.ndarray, settings: Folds, seed: int) -> np.ndarray:

@@ -28,13 +28,14 @@ def groups_in_cohorts(
     patients: np.ndarray,
     classes: np.ndarray,
     cohorts: np.ndarray,
-    declared: bool,
+    declared: np.ndarray,
 ) -> np.ndarray:
     """`find_groups` in each cohort by itself, because a whole cohort looks alike beside another."""
     groups = np.zeros(len(patients), np.int64)
     for own in cohort_masks(cohorts):
         block = values if own.all() else values[:, own]
-        groups[own] = np.flatnonzero(own)[find_groups(block, patients[own], classes[own], declared)]
+        found = find_groups(block, patients[own], classes[own], bool(declared[own][0]))
+        groups[own] = np.flatnonzero(own)[found]
     return np.unique(groups, return_inverse=True)[1]
 
 

@@ -25,7 +25,7 @@ class Source(Settings):
     """The expression table, or a folder of count files, one for each sample. Without `samples`,
     one table that holds features and label."""
     samples: UserPath | None = None
-    """The sample table; its first column is the sample id."""
+    """The sample table. Its ids are in a column called `sample`, or in the one that matches."""
     genes: UserPath | None = None
     """A gene table with ids, symbols and, optionally, gene types."""
     transcripts: UserPath | None = None

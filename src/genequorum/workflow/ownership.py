@@ -9,12 +9,11 @@ from typing import Any
 
 from genequorum.artifacts import read_json, write_json
 from genequorum.errors import InputError
-from genequorum.results.layout import table_paths
+from genequorum.results.layout import WRITTEN, table_paths
 from genequorum.study.schema import Study
 from genequorum.workflow.folder import RESOLVED, WORK, is_occupied
 
 OWNER = f"{WORK}/owner.json"
-WRITTEN = f"{WORK}/written.json"
 
 
 def identity(study: Study, files: Sequence[Path | str] | None) -> dict[str, Any]:
@@ -36,12 +35,20 @@ def identity(study: Study, files: Sequence[Path | str] | None) -> dict[str, Any]
     return {"files": files and relative([*map(Path, files)]), "settings": settings} | question
 
 
+def places(source: dict[str, Any]) -> set[str]:
+    """Where a source's values are, however it is told to read them."""
+    gdc, series = source.get("gdc", {}), source.get("geo", {}).get("series", [])
+    return set(
+        filter(None, [source.get("expression"), gdc.get("project"), gdc.get("folder"), *series])
+    )
+
+
 def is_another(old: dict[str, Any], new: dict[str, Any], out: Path, by_flags: bool) -> bool:
     same_question = (old["source"], old["label"]) == (new["source"], new["label"])
     if old["settings"] == new["settings"] or (by_flags and not same_question):
         return not same_question
     if old["files"] is None:
-        return old["source"] != new["source"]
+        return places(old["source"]).isdisjoint(places(new["source"]))
     renamed = same_question and not any((out / name).exists() for name in old["files"][-1:])
     return old["files"] != new["files"] and not renamed
 
@@ -77,6 +84,11 @@ def make_room(out: Path, tables: Collection[str]) -> None:
         kept = path.rename(next(name for name in names if not name.exists()))
         print(f"This run writes {path.name}, so your file of that name is now {kept}.")
     write_json(out / WRITTEN, sorted({*written, *tables}))
+
+
+def release_unwritten(out: Path) -> None:
+    """A run that ended early has no claim on the names of tables that it never wrote."""
+    write_json(out / WRITTEN, [name for name in written_tables(out) if (out / name).exists()])
 
 
 def remove_outdated(

@@ -13,6 +13,7 @@ from genequorum.cohort.covariates import coding_of
 from genequorum.cohort.labels import match_class
 from genequorum.enrich.gene_sets import check_gene_sets
 from genequorum.errors import InputError
+from genequorum.normalise.scale import choose_scale
 from genequorum.outcomes.build import compare
 from genequorum.seeds import derive_seed
 from genequorum.splits.candidates import Missing, candidate_genes, find_signatures
@@ -35,13 +36,18 @@ def make_plan(
     cohort: Cohort,
     samples: pd.DataFrame,
     genes: pd.DataFrame,
-    external: Mapping[str, pd.DataFrame],
+    external: Mapping[str, Cohort],
 ) -> Plan:
     """Every comparison is built here once, so that a fault in any stops the run before a search."""
     question = study.question
     check_columns(cohort, question)
     coding_of(cohort.columns, question.covariates)
     check_gene_sets(study.enrichment)
+    for name, entry in study.validation.items():
+        try:
+            choose_scale(external[name], entry.normalise)
+        except InputError as error:
+            raise InputError(f"Cohort {name!r}: {error}") from None
     declared = list(question.classes or [])
     known = list(dict.fromkeys([*cohort.classes, *declared]))
     comparisons = plan_comparisons(cohort.classes, study.comparisons, declared, question.kind)
@@ -53,7 +59,7 @@ def make_plan(
                 raise InputError(f"An override names the class {name!r}. Write it {spelt!r}.")
         for name, classes in comparisons.items():
             recipe, seed = study.recipe(recipe_name, classes), derive_seed(study.seed, name)
-            measured = [external[own] for own in recipe.genes.measured_in]
+            measured = [external[own].genes for own in recipe.genes.measured_in]
             candidates = candidate_genes(genes, recipe.genes, measured, not_found[recipe_name])
             find_signatures(recipe.baselines.signatures, genes, not_found[recipe_name])
             own = compare(

@@ -1,11 +1,12 @@
 """Instruments' and tools' exports, cut down to plain tables."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from genequorum.errors import InputError
-from genequorum.names import is_plain, listed
+from genequorum.names import is_plain, listed, look_up
 from genequorum.source.local.grid import Grid
 from genequorum.source.local.numbers import cell_kinds
 from genequorum.source.local.sample_ids import SampleTable
@@ -80,6 +81,25 @@ def under_two_headers(grid: Grid, notes: list[str]) -> tuple[Grid, list[str] | N
     header = ["gene", *(grid.header[at] for at in columns)]
     rows = np.delete(np.arange(grid.height), 1)
     return grid.select(rows, [0, *columns], header), [scale, origin] if scale else None
+
+
+def without_annotation(grid: Grid, described: Sequence[str]) -> Grid:
+    """Less a GCT's rows about samples and columns about genes, apart from those that are used."""
+    if not any(grid.annotation):
+        return grid
+    (height, width), header = grid.annotation, grid.header
+    names = grid.text(np.arange(1, grid.height)[:height], [0])
+    unused = [
+        at
+        for at, name in enumerate(names, 1)
+        if not (described and (look_up(name, described) or is_plain(name, "patient", "batch")))
+    ]
+    kept = [
+        at
+        for at, name in enumerate(header)
+        if not 0 < at <= width or is_plain(name, "symbol", "gene_type")
+    ]
+    return grid.select(np.delete(np.arange(grid.height), unused), kept, [header[at] for at in kept])
 
 
 def without_controls(grid: Grid, notes: list[str]) -> Grid:

@@ -6,10 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from genequorum.names import is_plain, look_up
+from genequorum.names import is_plain, look_up, plain_column
 from genequorum.source.dataset import Dataset
 from genequorum.source.local.count_file import count_column
-from genequorum.source.local.exports import protein_groups, under_two_headers, without_controls
+from genequorum.source.local.exports import (
+    protein_groups,
+    under_two_headers,
+    without_annotation,
+    without_controls,
+)
 from genequorum.source.local.gene_ids import gene_column
 from genequorum.source.local.grid import Grid, read_grid, require_whole
 from genequorum.source.local.long import read_long
@@ -31,7 +36,7 @@ def read_table(
 ) -> Dataset:
     """Without `table`, `described` are the label and the study's other columns, if any."""
     notes: list[str] = []
-    grid = without_controls(read_grid(path, numeric=True), notes)
+    grid = without_controls(without_annotation(read_grid(path, numeric=True), described), notes)
     if not source.nominal and (dataset := read_long(grid, described)):
         return with_sample_table(replace(dataset, notes=notes + dataset.notes), table, path)
     grid, scale = under_two_headers(require_whole(grid), notes)
@@ -82,7 +87,7 @@ def samples_are_rows(
     found = [sum(name.partition(".")[0] in stems for name in names) for names in (across, down)]
     if found[0] != found[1]:
         return found[0] > found[1]
-    if is_plain(across[0], "gene", "symbol"):
+    if is_plain(across[0], "gene") or plain_column(across[:5], "symbol"):
         return False
     if across[0].casefold() != "id" and is_plain(across[0], "sample", "patient"):
         return True

@@ -1,5 +1,6 @@
 """Any table file as a rectangle of cells, held compactly whether it is long or wide."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -22,6 +23,8 @@ MAX_SIDE = 2_000_000
 BLOCK_CELLS = 200_000
 Positions = Sequence[int] | np.ndarray
 
+GCT = re.compile(r"#1\.3\s+\d+\s\d+\s(\d+)\s(\d+)")  # Python counts SEP as white space.
+
 
 @dataclass
 class Grid:
@@ -40,6 +43,8 @@ class Grid:
     separator: str = ""
     short_line: int | None = None
     """The first line that has too few cells, which read as blank."""
+    annotation: tuple[int, int] = (0, 0)
+    """How many leading rows and columns a GCT declares to be no data."""
 
     @property
     def height(self) -> int:
@@ -120,7 +125,8 @@ def read_grid(path: Path, content: bytes | None = None, numeric: bool = False) -
         del content  # A large table has no room for both.
         rows, separator = text_rows(text, path)
         del text
-    header, rows = from_header(rows, path)
+    gct = GCT.match("\n".join(text[:100] for _, text in rows[:2]))
+    header, rows = from_header(rows[2:] if gct else rows, path)
     width = len(header)
     if len(rows) < 2:
         raise InputError(f"{path} has only one row. It needs a header and rows of data.")
@@ -136,9 +142,10 @@ def read_grid(path: Path, content: bytes | None = None, numeric: bool = False) -
             )
     short = next(iter(lines[1:][lengths[1:] < width]), None)
     body = cells_of(rows, lengths)
-    return Grid(
+    grid = Grid(
         path, header, body, np.arange(len(lines)), np.arange(width), lines, separator, short
     )
+    return replace(grid, annotation=(int(gct[2]), int(gct[1]))) if gct else grid
 
 
 def cells_of(rows: list[Row], lengths: np.ndarray) -> pa.ListArray:

@@ -19,6 +19,7 @@ from genequorum.source.local.sheets import is_cls, read_sheet
 FILE_ENDING = re.compile(
     r"([._-]?Aligned.*|([._](sorted|markdup|dedup))*\.(bam|sam|cram))$", re.IGNORECASE
 )
+NO_VALUES = "in the sample table, but has no expression values"
 NOT_IN_SAMPLE_TABLE = "has expression values, but is not in the sample table"
 
 
@@ -166,8 +167,7 @@ class SampleTable:
         refuse_repeats(own, where)
         samples = merged.loc[paired].set_axis(pd.Index(own), axis="index")
         absent = set(ids) - set(samples[column]) - {""}
-        reason = "in the sample table, but has no expression values"
-        return Pairing(list(pairs), samples, dict.fromkeys(sorted(absent), reason))
+        return Pairing(list(pairs), samples, dict.fromkeys(sorted(absent), NO_VALUES))
 
     def pair_in_order(self, names: Sequence[str], where: object) -> Pairing:
         if len(names) != len(self.table):

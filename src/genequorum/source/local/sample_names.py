@@ -70,4 +70,6 @@ def _shortened(names: list[str]) -> list[list[str]]:
     middles = [["".join(own[start:])[bool(start) :] for own in part] for part in (words, bodies)]
     # What is left of "tumour_1" must not be matched to a row's number.
     middles = [own for own in middles if not any(name.isdecimal() for name in own)]
-    return [["".join(own) for own in bodies], *middles]
+    # The samples' own names may end alike too.
+    partly = [["".join(own[:-count]) for own in words] for count in range(1, ending)]
+    return [["".join(own) for own in bodies], *middles, *partly]
