@@ -173,7 +173,7 @@ function reveal() {
 }
 
 function follow() {
-  const current = (parts) => parts.findLast((own) => own.getBoundingClientRect().top < innerHeight / 3);
+  const current = (parts) => parts.findLast((own) => own.getBoundingClientRect().top < Math.min(innerHeight / 3, 300));
   const section = current(all("main > section"))?.id ?? "glance";
   for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${section}` ? "true" : null;
   if (menu) menu.value = (section === "comparisons" && current(all(".comparison"))?.id) || "";
