@@ -94,9 +94,8 @@ def encode(table: pd.DataFrame, coding: Coding, means: Sequence[float] = ()) -> 
         else:
             cells = with_stages_as_numbers(cells)
             at = sum(map(len, features))
-            own = (nearest_reading(cells, means[at]) if means else numbers_in(cells)).to_numpy()[
-                None
-            ]
+            numbers = nearest_reading(cells, means[at]) if means else numbers_in(cells)
+            own = numbers.to_numpy()[None]
         if len(unread := cells[np.isnan(own[0]) & ~blank_cells(cells)].unique()):
             wanted = f"one of {listed(categories, 20)}" if categories else "a number"
             raise InputError(

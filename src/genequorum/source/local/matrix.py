@@ -67,7 +67,7 @@ def read_matrix(
     if skipped := [names[at] for at in sorted(set(offered) - set(columns) - set(numeric))]:
         notes.append(f"Columns of text in {grid.path.name} are not samples: {listed(skipped)}.")
 
-    ends = ids[:20] + ids[-20:]
+    ends = ids[:20] + ids[20:][-20:]
     plain = [name for name in ends if described and is_plain(name, "patient", "batch")]
     if described:
         worded = np.flatnonzero(cell_kinds(grid, rows, columns[:10])[1].mean(axis=1) > 0.5)
